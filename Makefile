@@ -1,0 +1,88 @@
+# Builds the extension and the two programs. Tests, benchmarks and packages are in the .mk files
+# included at the end. Everything made goes under $(BUILD).
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PACKAGES := sqlite3 libpcre2-8 expat libutf8proc
+
+ifeq ($(shell uname -s),Darwin)
+export PKG_CONFIG_PATH := $(shell brew --prefix sqlite)/lib/pkgconfig:$(shell brew --prefix expat)/lib/pkgconfig:$(PKG_CONFIG_PATH)
+PLATFORM_CPPFLAGS := -I$(shell brew --prefix)/include
+EXTENSION := $(BUILD)/reflect.dylib
+SHARED := -dynamiclib
+else
+PACKAGES += uuid
+EXTENSION := $(BUILD)/reflect.so
+SHARED := -shared -Wl,-soname,reflect.so -Wl,--no-undefined
+endif
+
+# Deferred, so that `make setup demo` asks pkg-config only after the packages are installed.
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+INCLUDES = -D_GNU_SOURCE -Iext -Imcp -Icli -I$(BUILD)/generated $(PLATFORM_CPPFLAGS) \
+	$(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
+EXTENSION_LIBS = $(shell pkg-config --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
+PROGRAM_LIBS = $(shell pkg-config --libs sqlite3) $(EXTENSION_LIBS)
+
+files = $(sort $(shell find $(1) -name '$(2)'))
+EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html)
+EXTENSION_SOURCES := $(call files,ext,*.c) $(BUILD)/generated/embedded.c
+HOST_SOURCES := $(call files,mcp/host,*.c)
+SERVER_SOURCES := $(wildcard mcp/*.c)
+CLI_SOURCES := $(call files,cli,*.c)
+REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc
+
+# The extension's sources are compiled twice: against the host's table of SQLite functions for the
+# loadable file, and against the library itself for the programs.
+loadable = $(patsubst %.c,$(BUILD)/loadable/%.o,$(1))
+linked = $(patsubst %.c,$(BUILD)/linked/%.o,$(1))
+CORE_OBJECTS := $(call linked,$(EXTENSION_SOURCES) $(HOST_SOURCES))
+PRODUCTS := $(EXTENSION) $(BUILD)/reflect-mcp $(BUILD)/reflect
+
+.PHONY: all clean always
+.DELETE_ON_ERROR:
+all: $(PRODUCTS)
+
+$(EXTENSION): $(call loadable,$(EXTENSION_SOURCES))
+	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(EXTENSION_LIBS)
+
+$(BUILD)/reflect-mcp: $(call linked,$(SERVER_SOURCES)) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+
+$(BUILD)/reflect: $(call linked,$(CLI_SOURCES)) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+
+$(BUILD)/loadable/%.o: %.c | $(REGISTRIES)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -fPIC -fvisibility=hidden -c -o $@ $<
+
+$(BUILD)/linked/%.o: %.c | $(REGISTRIES)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -DSQLITE_CORE -c -o $@ $<
+
+$(BUILD)/generated/embedded.c: sql/embed.sh $(EMBEDDED_FILES) $(BUILD)/generated/embedded.list
+	@sh sql/embed.sh $(EMBEDDED_FILES) >$@
+
+# Writes one line for each word, and leaves the file's date alone when nothing changed.
+define write_list
+@mkdir -p $(@D)
+@printf '%s\n' $(1) >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+endef
+registry = $(foreach file,$(sort $(wildcard $(1)/*.c)),'ENTRY($(basename $(notdir $(file))))')
+
+$(BUILD)/generated/embedded.list: always
+	$(call write_list,$(EMBEDDED_FILES))
+
+$(BUILD)/generated/bindings.inc: always
+	$(call write_list,$(call registry,ext/bindings))
+
+$(BUILD)/generated/commands.inc: always
+	$(call write_list,$(call registry,cli/commands))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/loadable $(BUILD)/linked -name '*.d' 2>/dev/null)
+include $(wildcard packaging/*.mk tests/*.mk tests/*/*.mk)

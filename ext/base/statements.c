@@ -1,0 +1,56 @@
+#include "base/statements.h"
+
+struct kept_statement {
+    struct kept_statement *next;
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+int statements_get(struct statements *statements, const char *sql, sqlite3_stmt **statement,
+                   struct error *error) {
+    for (struct kept_statement *kept = statements->kept; kept; kept = kept->next) {
+        if (kept->sql == sql) {
+            *statement = kept->statement;
+            return SQLITE_OK;
+        }
+    }
+    struct kept_statement *kept = sqlite3_malloc(sizeof *kept);
+    if (!kept) {
+        return error_no_memory(error);
+    }
+    int code =
+        sqlite3_prepare_v3(statements->db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL);
+    if (code != SQLITE_OK) {
+        sqlite3_free(kept);
+        return error_from_db(error, code, statements->db);
+    }
+    *kept = (struct kept_statement){statements->kept, sql, *statement};
+    statements->kept = kept;
+    return SQLITE_OK;
+}
+
+int statement_finish(sqlite3_stmt *statement, int code, struct error *error) {
+    bool is_fine = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
+    if (!is_fine) {
+        error_from_db(error, code, sqlite3_db_handle(statement));
+    }
+    int reset_code = sqlite3_reset(statement);
+    if (is_fine && reset_code != SQLITE_OK) {
+        return error_from_db(error, reset_code, sqlite3_db_handle(statement));
+    }
+    return is_fine ? SQLITE_OK : code;
+}
+
+struct span statement_text(sqlite3_stmt *statement, int column) {
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return (struct span){text, text ? (size_t)sqlite3_column_bytes(statement, column) : 0};
+}
+
+void statements_free(struct statements *statements) {
+    while (statements->kept) {
+        struct kept_statement *kept = statements->kept;
+        statements->kept = kept->next;
+        sqlite3_finalize(kept->statement);
+        sqlite3_free(kept);
+    }
+}

@@ -1,0 +1,26 @@
+/* Prepared statements kept for reuse, found again by the address of their text. Starts as
+ * {.db = db}. A connection cannot close while any is kept, so they belong to a table function,
+ * which SQLite disconnects first, or to a program. */
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+#include <stddef.h>
+
+struct statements {
+    sqlite3 *db;
+    struct kept_statement *kept;
+};
+
+/* A reset statement for `sql`, which must be a constant. Reset it again when done. */
+int statements_get(struct statements *statements, const char *sql, sqlite3_stmt **statement,
+                   struct error *error);
+
+/* Resets a statement whose last step returned `code`. A row or the end is SQLITE_OK. */
+int statement_finish(sqlite3_stmt *statement, int code, struct error *error);
+
+/* The column's text until the next step. Absent for NULL. */
+struct span statement_text(sqlite3_stmt *statement, int column);
+
+void statements_free(struct statements *statements);

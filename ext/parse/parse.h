@@ -1,0 +1,70 @@
+/* Reads a tool's output, piece by piece and in bounded memory, into a verdict and typed errors. */
+#pragma once
+
+#include "base/buffer.h"
+#include "classify/classify.h"
+
+enum { MAX_MESSAGE_SIZE = 1000 };
+
+/* How far a tool had come when it met an error. An error hides those of later stages. */
+enum stage { STAGE_SETUP, STAGE_SYNTAX, STAGE_NAMES, STAGE_TYPES, STAGE_LATE_CHECKS, STAGE_TESTS };
+
+struct diagnostic {
+    const char *evaluator; /* the parser that found it */
+    const char *file;      /* this, `code`, `test` and `pattern_id` may be NULL */
+    int line;              /* this and `column` are 0 when unknown */
+    int column;
+    const char *code;
+    const char *message;
+    const char *test;
+    bool is_warning;
+    enum stage stage;
+    const char *pattern_id;
+    char fingerprint[FINGERPRINT_SIZE];
+};
+
+enum verdict { VERDICT_UNKNOWN, VERDICT_PASSED, VERDICT_FAILED };
+
+struct report {
+    const char *evaluator;
+    enum verdict verdict;
+    const char *summary;
+    const struct diagnostic *diagnostics; /* in the log's order */
+    size_t count;
+    size_t omitted;     /* diagnostics past the limit */
+    bool is_recognised; /* some parser knew the text as its tool's */
+    bool is_complete;   /* no sign that the log was cut, stopped early or ran no test */
+};
+
+/* How the command ended. */
+struct ending {
+    bool has_exit_code;
+    int exit_code;
+    const char *fault; /* NULL, or why it has no exit of its own: a time-out, a failure to start */
+};
+
+struct log_reader;
+
+/* The parsers' names by position, then NULL. "auto" is not among them. */
+const char *parser_name(size_t index);
+bool parser_exists(const char *name);
+
+/* `evaluator` labels the report. `parser` is a parser's name or "auto"; NULL means the parser
+ * called `evaluator`, else auto. */
+int log_reader_open(const char *evaluator, const char *parser, struct log_reader **reader,
+                    struct error *error);
+
+/* Pieces may end anywhere. A failure is remembered for log_reader_finish. */
+void log_reader_feed(struct log_reader *reader, struct span bytes);
+
+/* The report lives until the reader is closed. */
+int log_reader_finish(struct log_reader *reader, const struct ending *ending,
+                      struct classifier *classifier, struct report *report, struct error *error);
+void log_reader_close(struct log_reader *reader);
+
+/* Appends the signal: evaluator, passed, summary and errors. */
+void report_add_signal(struct buffer *out, const struct report *report);
+
+/* Appends the signal with what incidents need besides: `recognised`, `complete` and `omitted`,
+ * and each error's `evaluator`, `stage` (a number) and `fingerprint`. */
+void report_add_json(struct buffer *out, const struct report *report);

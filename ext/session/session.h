@@ -1,0 +1,45 @@
+/* All that reflect keeps for one connection. */
+#pragma once
+
+#include "classify/classify.h"
+#include "config/config.h"
+#include "embed/embed.h"
+#include "redact/redact.h"
+#include "session/uuid7.h"
+
+struct session {
+    sqlite3 *db;
+    int references; /* one for each registered function and table */
+    struct config config;
+    char *project;   /* the project's root, or NULL */
+    char *checkout;  /* the worktree that incidents belong to, or NULL */
+    bool is_at_home; /* the store lies inside the project and moves with it */
+    struct uuid7_clock clock;
+
+    /* Made on first use, by the functions below. */
+    struct classifier *classifier;
+    struct redactor *redactor;
+    struct embedder *embedder;
+};
+
+/* Registers the extension on a connection. `*session` (optional) lives as long as it does. */
+int session_attach(sqlite3 *db, struct session **session, struct error *error);
+
+/* Drops a reference. Takes void * to serve as a SQLite destructor. */
+void session_release(void *session);
+
+/* Call after changing `config`. */
+void session_config_changed(struct session *session);
+
+int session_set_project(struct session *session, const char *project, const char *checkout,
+                        struct error *error);
+
+int session_classifier(struct session *session, struct classifier **classifier,
+                       struct error *error);
+int session_embedder(struct session *session, struct embedder **embedder, struct error *error);
+int session_redact(struct session *session, struct span text, struct buffer *out,
+                   struct error *error);
+
+/* Appends text as it may be stored: printable, and with secrets redacted. */
+int session_sanitize(struct session *session, struct span text, struct buffer *out,
+                     struct error *error);
