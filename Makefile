@@ -85,4 +85,7 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/loadable $(BUILD)/linked -name '*.d' 2>/dev/null)
-include $(wildcard packaging/*.mk tests/*.mk tests/*/*.mk)
+
+# tests.mk comes first, because the others use its variables.
+include tests/tests.mk
+include $(filter-out tests/tests.mk,$(sort $(wildcard packaging/*.mk tests/*.mk tests/*/*.mk)))

@@ -1,0 +1,63 @@
+# The test suite and the tools that it drives. `make test TESTS=tests/test_x.py` runs part of it.
+# Other .mk files add what their tests need to `test-prerequisites`.
+
+# Where downloaded tools live. Build variants keep this folder, and so share them.
+TOOLS ?= $(BUILD)
+
+# A Python that can load SQLite extensions: the system's can, and one from pyenv usually cannot.
+ifeq ($(shell uname -s),Darwin)
+SYSTEM_PYTHON ?= $(shell brew --prefix)/bin/python3
+else
+SYSTEM_PYTHON ?= /usr/bin/python3
+endif
+
+VENV := $(TOOLS)/venv/installed
+VENV_BIN := $(abspath $(TOOLS))/venv/bin
+PYTHON := $(TOOLS)/venv/bin/python
+REQUIREMENTS := $(wildcard tests/requirements*.txt)
+NODE_MODULES := $(TOOLS)/node/installed
+NODE_SQLITE := $(TOOLS)/node/compiled
+DRIVERS := $(patsubst tests/drivers/%.c,$(BUILD)/drivers/%,$(wildcard tests/drivers/*.c))
+
+TESTS ?= tests
+TEST_JOBS ?= auto
+PYTEST = TEST_BUILD=$(BUILD) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -n $(TEST_JOBS) $(PYTEST_FLAGS)
+
+.PHONY: test test-prerequisites test-tools drivers demo
+
+test: test-prerequisites
+	$(PYTEST) $(TESTS)
+
+test-prerequisites: all drivers test-tools
+test-tools: $(VENV) $(NODE_MODULES) $(NODE_SQLITE)
+drivers: $(DRIVERS)
+
+demo: all
+	@python3 fixtures/demo/demo.py
+
+$(DRIVERS): $(BUILD)/drivers/%: $(BUILD)/linked/tests/drivers/%.o $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+
+$(VENV): $(REQUIREMENTS)
+	@$(SYSTEM_PYTHON) -c 'import sqlite3; sqlite3.Connection.enable_load_extension' 2>/dev/null || \
+		{ echo "$(SYSTEM_PYTHON) cannot load SQLite extensions: set SYSTEM_PYTHON." >&2; exit 1; }
+	$(SYSTEM_PYTHON) -m venv $(@D)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(addprefix -r ,$(REQUIREMENTS))
+	@touch $@
+
+$(NODE_MODULES): tests/package.json
+	@mkdir -p $(@D)
+	cp $< $(@D)/package.json
+	cd $(@D) && npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error
+	@touch $@
+
+# better-sqlite3's installer would download a binary or Node's headers. This compiles it against
+# the headers that came with Node, and unoptimised, which is several times quicker.
+$(NODE_SQLITE): $(NODE_MODULES)
+	cd $(@D)/node_modules/better-sqlite3 && \
+		npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" \
+		MAKEFLAGS= CFLAGS=-O0 CXXFLAGS=-O0 LDFLAGS= npm run --silent build-release >build.log 2>&1 || \
+		{ cat build.log; exit 1; }
+	@touch $@
