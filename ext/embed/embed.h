@@ -5,6 +5,8 @@
 #include "base/error.h"
 
 #define EMBED_MODEL_NAME "all-MiniLM-L6-v2"
+#define EMBED_WEIGHTS_FILE "model.safetensors"
+#define EMBED_VOCABULARY_FILE "vocab.txt"
 enum { EMBED_DIMENSIONS = 384 };
 
 struct embedder;
@@ -16,6 +18,7 @@ int embed_model_folder(const char *configured, struct buffer *folder, struct err
 int embedder_open(const char *folder, struct embedder **embedder, struct error *error);
 void embedder_close(struct embedder *embedder);
 
-/* A unit vector. Text past the model's window is left out. */
+/* A unit vector. Text past the model's window is left out. Model files that were replaced since
+ * the last call are mapped again. */
 int embed(struct embedder *embedder, struct span text, float vector[EMBED_DIMENSIONS],
           struct error *error);
