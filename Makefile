@@ -6,11 +6,15 @@ CFLAGS ?= -O2 -g
 PACKAGES := sqlite3 libpcre2-8 expat libutf8proc
 
 ifeq ($(shell uname -s),Darwin)
-export PKG_CONFIG_PATH := $(shell brew --prefix sqlite)/lib/pkgconfig:$(shell brew --prefix expat)/lib/pkgconfig:$(PKG_CONFIG_PATH)
-PLATFORM_CPPFLAGS := -I$(shell brew --prefix)/include
+HOMEBREW_PREFIX ?= $(shell brew --prefix)
+# Homebrew keeps these two out of the usual places, and make does not export to $(shell).
+KEGS := $(HOMEBREW_PREFIX)/opt/sqlite/lib/pkgconfig:$(HOMEBREW_PREFIX)/opt/expat/lib/pkgconfig
+PKG_CONFIG ?= PKG_CONFIG_PATH='$(KEGS):$(PKG_CONFIG_PATH)' pkg-config
+PLATFORM_CPPFLAGS := -I$(HOMEBREW_PREFIX)/include
 EXTENSION := $(BUILD)/reflect.dylib
 SHARED := -dynamiclib
 else
+PKG_CONFIG ?= pkg-config
 PACKAGES += uuid
 EXTENSION := $(BUILD)/reflect.so
 SHARED := -shared -Wl,-soname,reflect.so -Wl,--no-undefined
@@ -19,10 +23,10 @@ endif
 # Deferred, so that `make setup demo` asks pkg-config only after the packages are installed.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 INCLUDES = -D_GNU_SOURCE -Iext -Imcp -Icli -I$(BUILD)/generated $(PLATFORM_CPPFLAGS) \
-	$(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
+	$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
-EXTENSION_LIBS = $(shell pkg-config --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
-PROGRAM_LIBS = $(shell pkg-config --libs sqlite3) $(EXTENSION_LIBS)
+EXTENSION_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs sqlite3) $(EXTENSION_LIBS)
 
 files = $(sort $(shell find $(1) -name '$(2)'))
 EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html)

@@ -6,7 +6,7 @@ TOOLS ?= $(BUILD)
 
 # A Python that can load SQLite extensions: the system's can, and one from pyenv usually cannot.
 ifeq ($(shell uname -s),Darwin)
-SYSTEM_PYTHON ?= $(shell brew --prefix)/bin/python3
+SYSTEM_PYTHON ?= $(HOMEBREW_PREFIX)/bin/python3
 else
 SYSTEM_PYTHON ?= /usr/bin/python3
 endif
