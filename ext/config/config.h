@@ -28,6 +28,7 @@ struct config {
     struct arena arena;
     const char *storage_path; /* as written; NULL when no file set it */
     enum config_source storage_path_source;
+    int storage_path_line;
     bool is_semantic;
     const char *model; /* as written; NULL when no file set it */
     enum fusion fusion;

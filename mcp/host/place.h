@@ -9,6 +9,8 @@ struct place {
     const char *start;    /* the starting directory */
     const char *checkout; /* where evaluators run */
     const char *root;     /* the main worktree; also the project's identity */
+    bool is_in_git;
+    bool root_is_bare; /* there is no main worktree, so the root is the repository itself */
 
     /* Set by place_configure. */
     const char *user_config; /* NULL when there is no such file */
