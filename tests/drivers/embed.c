@@ -114,7 +114,7 @@ int main(int count, char **words) {
     struct embedder *embedder = NULL;
     int code = input.failed ? error_no_memory(&error)
                             : embedder_open(count > 1 ? words[1] : ".", &embedder, &error);
-    if (code == SQLITE_OK) {
+    if (embedder) {
         code = run(embedder, count - 2, words + 2, buffer_span(&input), &error);
     }
     if (code != SQLITE_OK) {

@@ -3,11 +3,8 @@
 
 #include "embed/pass/lanes.h"
 
-enum {
-    TILE = 12,         /* sums kept in registers; with their operands they fill all 16 of AVX2's */
-    WIDEST_TILE = 3,   /* in blocks */
-    FLOATS_A_LINE = 16 /* of the cache */
-};
+/* The sums kept in registers. With their operands they fill all 16 of AVX2's. */
+enum { TILE = 12 };
 
 /* A tile's corner of each operand. */
 struct tile {
