@@ -1,0 +1,146 @@
+"""Every captured log of fixtures/logs, through SQL, against what its tool said it holds."""
+
+import codecs
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+from support import FIXTURES, rows, value
+
+PARSERS = {
+    *("cargo_test", "pytest", "eslint", "tsc", "go_test", "jest", "vitest", "mypy", "ruff"),
+    *("gcc", "maven", "python", "node", "junit", "sarif", "generic"),
+}
+SHARED_FIELDS = ("file", "line", "column", "code", "severity", "message", "test", "pattern_id")
+
+
+@dataclass
+class Fixture:
+    evaluator: str
+    name: str
+    log: str
+    expected: dict
+
+
+def load(path):
+    log = path.with_suffix(".log").read_bytes().decode()
+    return Fixture(path.parent.name, path.stem, log, json.loads(path.read_text()))
+
+
+ALL = [load(path) for path in sorted(FIXTURES.glob("logs/*/*.json"))]
+each_fixture = pytest.mark.parametrize("fixture", ALL, ids=lambda f: f"{f.evaluator}/{f.name}")
+each_reading = pytest.mark.parametrize(
+    ("fixture", "evaluator"),
+    [
+        pytest.param(fixture, evaluator, id=f"{fixture.evaluator}/{fixture.name}-as-{evaluator}")
+        for fixture in ALL
+        for evaluator in dict.fromkeys((fixture.evaluator, "auto"))
+    ],
+)
+
+
+def signal(db, *arguments):
+    marks = ", ".join("?" * len(arguments))
+    return json.loads(value(db, f"SELECT reflect_signal({marks})", *arguments))
+
+
+def parsed(db, evaluator, output, exit_code):
+    return rows(db, "SELECT * FROM parse_output(?, ?, ?)", evaluator, output, exit_code)
+
+
+def meets(error, entry):
+    """A null in the entry is not judged."""
+    checks = {
+        "file": lambda wanted: f"/{error['file']}".endswith(f"/{wanted}"),
+        "line": lambda wanted: error["line"] == wanted,
+        "code": lambda wanted: error["code"] == wanted,
+        "test": lambda wanted: wanted in (error["test"] or ""),
+        "severity": lambda wanted: error["severity"] == wanted,
+        "message_has": lambda wanted: wanted in error["message"],
+    }
+    return all(checks[field](wanted) for field, wanted in entry.items() if wanted is not None)
+
+
+def assert_errors(errors, entries):
+    extra, missing = list(errors), []
+    # The most exact entries choose first, so that a loose one cannot take another's error.
+    for entry in sorted(entries, key=lambda entry: list(entry.values()).count(None)):
+        match = next((error for error in extra if meets(error, entry)), None)
+        if match:
+            extra.remove(match)
+        else:
+            missing.append(entry)
+    assert not missing and not extra, json.dumps({"missing": missing, "extra": extra}, indent=1)
+
+
+@each_reading
+def test_with_the_exit_code(db, fixture, evaluator):
+    found = signal(db, evaluator, fixture.log, fixture.expected["exit_code"])
+    assert found["passed"] is fixture.expected["passed"]
+    assert_errors(found["errors"], fixture.expected["errors"])
+
+
+@each_reading
+def test_without_the_exit_code(db, fixture, evaluator):
+    found = signal(db, evaluator, fixture.log)
+    assert found["passed"] in fixture.expected["passed_without_exit_code"]
+    if found["passed"] is fixture.expected["passed"]:
+        assert_errors(found["errors"], fixture.expected["errors"])
+
+
+@each_fixture
+def test_the_table_agrees_with_the_signal(db, fixture):
+    arguments = (fixture.evaluator, fixture.log, fixture.expected["exit_code"])
+    table, errors = parsed(db, *arguments), signal(db, *arguments)["errors"]
+    assert [[row[field] for field in SHARED_FIELDS] for row in table] == [
+        [error[field] for field in SHARED_FIELDS] for error in errors
+    ]
+
+
+@each_fixture
+def test_a_non_zero_exit_fails_whatever_the_text_says(db, fixture):
+    found = signal(db, fixture.evaluator, fixture.log, 1)
+    assert found["passed"] is False
+    assert found["errors"]
+
+
+def crlf(log):
+    return log.replace("\n", "\r\n")
+
+
+def prefixed(prefix):
+    return lambda log: re.sub(r"(?m)^(?=[\s\S])", prefix, log)
+
+
+MANGLINGS = {
+    "CRLF": crlf,
+    "a BLOB": str.encode,
+    "a BOM": lambda log: "\ufeff" + log,
+    "UTF-16LE": lambda log: codecs.BOM_UTF16_LE + crlf(log).encode("utf-16-le"),
+    "UTF-16BE": lambda log: codecs.BOM_UTF16_BE + log.encode("utf-16-be"),
+    "GitHub timestamps": prefixed("2026-03-14T09:26:53.5897932Z "),
+    "Jenkins timestamps": prefixed("[2026-03-14T09:26:53.589Z] "),
+}
+
+
+@each_fixture
+def test_mangling_changes_nothing(db, fixture):
+    def reading(evaluator, output):
+        table = parsed(db, evaluator, output, fixture.expected["exit_code"])
+        return signal(db, evaluator, output)["passed"], table
+
+    for evaluator in (fixture.evaluator, "auto"):
+        clean = reading(evaluator, fixture.log)
+        for name, mangle in MANGLINGS.items():
+            assert reading(evaluator, mangle(fixture.log)) == clean, f"{name}, as {evaluator}"
+
+
+def test_every_parser_has_a_failing_fixture():
+    covered = {fixture.evaluator for fixture in ALL if not fixture.expected["passed"]}
+    assert covered == PARSERS | {"auto"}
+
+
+def test_every_log_has_its_expectations():
+    logs = {f"{path.parent.name}/{path.stem}" for path in FIXTURES.glob("logs/*/*.log")}
+    assert logs == {f"{fixture.evaluator}/{fixture.name}" for fixture in ALL}
