@@ -27,8 +27,8 @@ formula: dist
 		packaging/reflect.rb.in >$(BUILD)/reflect.rb
 
 site: $(SITE_VENV)
-	$(dir $(SITE_VENV))bin/python -B -m mkdocs build --strict --config-file packaging/site/mkdocs.yml \
-		--site-dir "$(abspath $(BUILD))/site"
+	NO_MKDOCS_2_WARNING=1 $(dir $(SITE_VENV))bin/python -B -m mkdocs build --strict \
+		--config-file packaging/site/mkdocs.yml --site-dir "$(abspath $(BUILD))/site"
 
 $(SITE_VENV): packaging/site/requirements.txt
 	$(SYSTEM_PYTHON) -m venv $(@D)

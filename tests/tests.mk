@@ -21,12 +21,15 @@ DRIVERS := $(patsubst tests/drivers/%.c,$(BUILD)/drivers/%,$(wildcard tests/driv
 
 TESTS ?= tests
 TEST_JOBS ?= auto
-PYTEST = TEST_BUILD=$(BUILD) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest -n $(TEST_JOBS) $(PYTEST_FLAGS)
+# The tests run cargo and make themselves, which must not inherit this make's jobs and flags.
+PYTEST = env $(addprefix -u ,MAKEFLAGS MFLAGS MAKELEVEL BUILD CC CFLAGS LDFLAGS) \
+	TEST_BUILD=$(BUILD) $(TEST_ENVIRONMENT) $(PYTHON) -m pytest \
+	--numprocesses=$(TEST_JOBS) --dist=loadgroup $(PYTEST_FLAGS)
 
 .PHONY: test test-prerequisites test-tools drivers demo
 
 test: test-prerequisites
-	$(PYTEST) $(TESTS)
+	@$(PYTEST) $(TESTS)
 
 test-prerequisites: all drivers test-tools
 test-tools: $(VENV) $(NODE_MODULES) $(NODE_SQLITE)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-# Lets a host that did not preload the runtime, such as Node, load the extension all the same.
+# The first lets a child Python, which does not preload the runtime, load the extension.
 ASAN_OPTIONS = "verify_asan_link_order=0:detect_stack_use_after_return=1"
 ASAN_RUNTIME = pytest.StashKey[str]()
 
