@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "classify/classify.h"
 
-enum { MAX_MESSAGE_SIZE = 1000 };
+enum { MAX_MESSAGE_SIZE = 1000, MAX_DIAGNOSTICS = 10000 };
 
 /* How far a tool had come when it met an error. An error hides those of later stages. */
 enum stage { STAGE_SETUP, STAGE_SYNTAX, STAGE_NAMES, STAGE_TYPES, STAGE_LATE_CHECKS, STAGE_TESTS };

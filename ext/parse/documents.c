@@ -1,0 +1,112 @@
+#include "parse/documents.h"
+
+static bool is_marked(const struct parser *parser, struct span text) {
+    return parser->format->json_marker && span_has(text, parser->format->json_marker);
+}
+
+/* A report that cannot be read might hold errors, so it must not pass. */
+static void report_unreadable(struct parser *parser, const char *reason) {
+    struct draft *draft = draft_begin(parser, STAGE_SETUP, span_of("cannot read the JSON report"));
+    field_add(&draft->message, ": ", span_of(reason));
+    draft->proof = parser->is_named ? PROOF_FIRM : PROOF_GUESS;
+    parser->is_partial = true;
+}
+
+static void offer(struct log *log, struct span text, bool is_cut) {
+    struct arena arena = {0};
+    struct json *root = NULL;
+    struct error error;
+    int code = SQLITE_OK;
+    for (struct parser *parser = log->parsers; parser < log->parsers + FORMAT_COUNT; parser++) {
+        if (!is_marked(parser, text)) {
+            continue;
+        }
+        if (!root && code == SQLITE_OK) {
+            code = json_parse(&arena, text, &root, &error);
+        }
+        if (code == SQLITE_OK) {
+            parser->format->read_json(parser, root);
+        } else if (code != SQLITE_NOMEM) {
+            report_unreadable(parser, error.message);
+        }
+        draft_end(parser);
+        parser->is_partial |= is_cut;
+        parser->awaits_ending |= is_cut;
+    }
+    log->is_out_of_memory |= code == SQLITE_NOMEM;
+    arena_free(&arena);
+}
+
+static void close_document(struct document *document, struct log *log, bool is_cut) {
+    offer(log, buffer_span(&document->text), is_cut);
+    log->is_out_of_memory |= document->text.failed;
+    buffer_truncate(&document->text, 0);
+    document->depth = document->whole_size = document->whole_depth = 0;
+}
+
+void document_end(struct document *document, struct log *log) {
+    if (!document->depth) {
+        return;
+    }
+    if (document->whole_size) {
+        buffer_truncate(&document->text, document->whole_size);
+        while (document->whole_depth) {
+            buffer_add_char(&document->text, document->whole_closers[--document->whole_depth]);
+        }
+    }
+    close_document(document, log, true);
+}
+
+/* Follows the brackets of one line, and returns how much of it is part of the document. */
+static size_t follow(struct document *document, struct span text) {
+    bool in_string = false;
+    for (size_t at = 0; at < text.size; at++) {
+        char c = text.data[at];
+        if (in_string) {
+            in_string = c != '"';
+            at += c == '\\';
+        } else if (c == '"') {
+            in_string = true;
+        } else if ((c == '{' || c == '[') && document->depth < JSON_MAX_DEPTH) {
+            document->closers[document->depth++] = c == '{' ? '}' : ']';
+        } else if (c == '}' || c == ']') {
+            document->whole_size = document->text.size + at + 1;
+            document->whole_depth = --document->depth;
+            memcpy(document->whole_closers, document->closers, document->depth);
+            if (!document->depth) {
+                return at + 1;
+            }
+        }
+    }
+    return text.size;
+}
+
+static bool opens_document(struct span text) {
+    if (!span_starts(text, "{") && !span_starts(text, "[")) {
+        return false;
+    }
+    struct span rest = span_trim_start(span_from(text, 1));
+    return !rest.size || rest.data[0] == (text.data[0] == '{' ? '"' : '{');
+}
+
+static bool continues_document(struct span text) {
+    return !text.size || strchr("\"{}],", text.data[0]) || opens_document(text) ||
+           span_starts(text, "[\"") || span_starts(text, "[]") ||
+           (drop_suffix(&text, ","), is_word(text, ".-+"));
+}
+
+bool document_read_line(struct document *document, struct log *log, const struct line *line) {
+    struct span text = span_from(line->whole, line->indent);
+    if (document->depth &&
+        (!continues_document(text) || document->text.size + text.size > MAX_DOCUMENT_SIZE)) {
+        document_end(document, log);
+    }
+    if (!document->depth && !opens_document(text)) {
+        return false;
+    }
+    buffer_add(&document->text, span_head(text, follow(document, text)));
+    if (!document->depth) {
+        close_document(document, log, false);
+    }
+    return true;
+}

@@ -1,0 +1,211 @@
+#include "base/utf8.h"
+#include "parse/log.h"
+
+enum { MOST_TRACE_MESSAGE_LINES = 4 };
+
+void field_set(struct field *field, struct span text) {
+    field->size = 0;
+    field_add(field, "", text);
+}
+
+void field_add(struct field *field, const char *separator, struct span text) {
+    size_t gap = field->size ? strlen(separator) : 0;
+    if (field->size + gap >= sizeof field->data) {
+        return;
+    }
+    text = utf8_prefix(text, sizeof field->data - field->size - gap);
+    if (text.size) {
+        memmove(field->data + field->size + gap, text.data, text.size);
+        memcpy(field->data + field->size, separator, gap);
+        field->size += gap + text.size;
+    }
+}
+
+bool line_find_place(struct line *line) {
+    if (!line->has_place) {
+        line->after_place = line->body;
+        line->has_place = take_place(&line->after_place, &line->place);
+    }
+    return line->has_place;
+}
+
+void parser_out_of_memory(struct parser *parser) {
+    parser->log->is_out_of_memory = true;
+}
+
+void draft_end(struct parser *parser) {
+    if (!parser->draft.is_open) {
+        return;
+    }
+    parser->draft.is_open = false;
+    if (parser->draft.proof == PROOF_FIRM) {
+        parser->is_recognised = true;
+        parser->awaits_ending |= parser->format->has_ending && !parser->draft.is_warning;
+    }
+    if (!findings_add(&parser->log->findings, parser)) {
+        parser_out_of_memory(parser);
+    }
+}
+
+static const struct parser *host_of(const struct parser *parser) {
+    return parser->log->running == parser ? NULL : parser->log->running;
+}
+
+struct draft *draft_begin(struct parser *parser, enum stage stage, struct span message) {
+    draft_end(parser);
+    struct draft *draft = &parser->draft;
+    memset(draft, 0, offsetof(struct draft, file));
+    draft->file.size = draft->code.size = draft->test.size = 0;
+    draft->is_open = true;
+    draft->stage = stage;
+    draft->position = parser->log->position;
+    draft->host = host_of(parser);
+    field_set(&draft->message, span_trim(message));
+    return draft;
+}
+
+struct draft *draft_begin_test(struct parser *parser, enum mention mention, struct span test) {
+    struct draft *draft = draft_begin(parser, STAGE_TESTS, (struct span){0});
+    draft->mention = mention;
+    field_set(&draft->test, test);
+    return draft;
+}
+
+/* Writes the path of a file: URL, without its escapes. */
+static void set_file_from_url(struct field *file, struct span path) {
+    if (path.size > 2 && path.data[0] == '/' && path.data[2] == ':') {
+        path = span_from(path, 1);
+    }
+    field_set(file, path);
+    size_t size = 0;
+    for (size_t at = 0; at < file->size; at++) {
+        const char *next = file->data + at;
+        bool is_escape = *next == '%' && at + 2 < file->size && ascii_hex_value(next[1]) >= 2 &&
+                         ascii_hex_value(next[2]) >= 0;
+        file->data[size++] =
+            (char)(is_escape ? ascii_hex_value(next[1]) * 16 + ascii_hex_value(next[2]) : *next);
+        at += is_escape ? 2 : 0;
+    }
+    file->size = size;
+    if (!utf8_is_valid(field_span(file))) {
+        field_set(file, path);
+    }
+}
+
+void draft_set_url(struct draft *draft, struct span url) {
+    take_any(&url, LIST("file://", "file:"));
+    set_file_from_url(&draft->file, url);
+}
+
+void draft_set_place(struct draft *draft, const struct place *place) {
+    if (span_starts(place->file, "file:/")) {
+        draft_set_url(draft, place->file);
+    } else {
+        field_set(&draft->file, place->file);
+    }
+    draft->line = place->line > 0 ? place->line : 0;
+    draft->column = place->column > 0 ? place->column : 0;
+    draft->is_in_library = false;
+}
+
+void draft_descend(struct draft *draft, const struct place *frame) {
+    bool is_library = is_library_file(frame->file);
+    if (!is_library || !draft->line || draft->is_in_library) {
+        draft_set_place(draft, frame);
+        draft->is_in_library = is_library;
+    }
+}
+
+void draft_ascend(struct draft *draft, const struct place *frame) {
+    if ((!draft->line || draft->is_in_library) && !is_library_file(frame->file)) {
+        draft_set_place(draft, frame);
+    }
+}
+
+/* Takes the place from one line of a trace, and says whether the line was a frame. */
+static bool read_any_frame(struct draft *draft, struct span text) {
+    struct place place;
+    struct span before;
+    if (read_python_frame(text, &place)) {
+        draft_descend(draft, &place);
+        return true;
+    }
+    if (span_starts(text, "at ")) {
+        if (read_java_frame(text, &place) || read_javascript_frame(text, &place)) {
+            draft_ascend(draft, &place);
+        }
+        return true;
+    }
+    bool is_marked = span_take(&text, "❯ ") || split_first(text, " panicked at ", &before, &text);
+    if (!take_place(&text, &place) || (!is_marked && !is_word(place.file, "/\\._-:@"))) {
+        return false;
+    }
+    if (span_ends(place.file, ".py")) {
+        draft_descend(draft, &place);
+    } else {
+        draft_ascend(draft, &place);
+    }
+    return is_marked;
+}
+
+void draft_read_trace(struct draft *draft, struct span trace) {
+    int wanted = draft->message.size ? 0 : MOST_TRACE_MESSAGE_LINES;
+    while (trace.size) {
+        struct span text = span_trim(span_take_until(&trace, '\n'));
+        if (read_any_frame(draft, text) || span_starts(text, "note: run with")) {
+            wanted = draft->message.size ? 0 : wanted;
+        } else if (wanted && text.size) {
+            field_add(&draft->message, "\n", text);
+            wanted--;
+        }
+    }
+}
+
+void tests_begin(struct parser *parser) {
+    parser->is_recognised = true;
+    parser->awaits_ending = true;
+    if (!parser->log->running) {
+        parser->log->running = parser;
+    }
+}
+
+void tests_end(struct parser *parser) {
+    if (parser->log->running == parser) {
+        parser->log->running = NULL;
+        parser->tests_ended_at = parser->log->position;
+    }
+}
+
+void tool_failed(struct parser *parser, struct span summary) {
+    parser->is_recognised = true;
+    if (!parser->failure.size && !host_of(parser)) {
+        field_set(&parser->failure, span_trim(summary));
+    }
+}
+
+void tool_ended(struct parser *parser, int errors, struct span summary) {
+    draft_end(parser);
+    parser->is_recognised = true;
+    parser->awaits_ending = false;
+    if (errors > 0) {
+        parser->counted += errors;
+        tool_failed(parser, summary);
+    }
+}
+
+void tests_tally(struct parser *parser, int passed, int failed, struct span summary) {
+    tests_end(parser);
+    tool_ended(parser, failed, summary);
+    if (!host_of(parser)) {
+        parser->has_tally = true;
+        parser->passed += passed;
+        parser->failed += failed;
+        parser->log->last_tally_at = parser->log->position;
+    }
+}
+
+enum stage stage_of_exception(struct span message, enum stage otherwise) {
+    return starts_with_any(message, LIST("SyntaxError", "IndentationError", "TabError"))
+               ? STAGE_SYNTAX
+               : otherwise;
+}

@@ -1,0 +1,134 @@
+/* All that the parser of one format sees. Each file in formats/ defines a `struct format`, and
+ * registry.c lists it.
+ *
+ * A parser is offered clean lines and says whether it took each. The one that took the last line
+ * is asked first, which is how it reads a block and keeps others out of it. It fills in a draft
+ * for each diagnostic, which is kept when the next one begins or another parser takes a line. */
+#pragma once
+
+#include "base/json.h"
+#include "parse/parse.h"
+#include "parse/scan.h"
+
+/* Text that is cut, between characters, at its limit. */
+struct field {
+    size_t size;
+    char data[MAX_MESSAGE_SIZE];
+};
+
+void field_set(struct field *field, struct span text);
+
+/* Appends non-empty text, after the separator unless the field is empty. */
+void field_add(struct field *field, const char *separator, struct span text);
+
+static inline struct span field_span(const struct field *field) {
+    return (struct span){field->data, field->size};
+}
+
+struct line {
+    struct span whole; /* without white space at its end */
+    struct span text;  /* the same, cut to a length that is quick to search */
+    struct span body;  /* the text without its indentation */
+    size_t indent;
+    bool has_place; /* the body starts "file:1:2: ". Not yet set for the parser asked first */
+    struct place place;
+    struct span after_place;
+};
+
+/* Fills in the line's place. */
+bool line_find_place(struct line *line);
+
+/* How surely a diagnostic means that the run failed, the surest first. */
+enum proof {
+    PROOF_FIRM,   /* the tool's own report */
+    PROOF_CRASH,  /* unless a test runner lives to print its summary */
+    PROOF_LOGGED, /* the same, and not at exit 0 */
+    PROOF_GUESS,  /* only to explain a failure that nothing else explains */
+};
+
+/* A runner names a failed test up to three times. They make one diagnostic, in which the fields
+ * of a later kind win. */
+enum mention { MENTION_NONE, MENTION_PROGRESS, MENTION_LIST, MENTION_DETAIL };
+
+struct draft {
+    bool is_open;
+    bool is_warning;
+    bool is_in_library; /* so a frame of the user's code is still wanted */
+    enum stage stage;
+    enum proof proof;
+    enum mention mention;
+    uint64_t key; /* what the mentions of one test share; 0 stands for a hash of `test` */
+    int line;
+    int column;
+    size_t position;           /* the number of the log's line */
+    const struct parser *host; /* the other tool whose tests were running */
+    struct field file, code, test, message;
+};
+
+struct parser {
+    const struct format *format;
+    struct log *log;
+    void *state;   /* `state_size` bytes that start as zeros */
+    bool is_named; /* the caller said that the log is this tool's */
+    struct draft draft;
+
+    bool is_recognised;
+    bool awaits_ending;
+    bool is_partial; /* the tool stopped early, or its output is damaged */
+    bool has_tally;
+    int64_t passed, failed; /* tests, by the tool's summaries */
+    int64_t counted;        /* errors, by the tool's summaries */
+    int64_t found;          /* errors, by us */
+    size_t tests_ended_at;
+    struct field failure; /* a closing line that reports failure */
+};
+
+struct format {
+    const char *name;
+    size_t state_size;
+    const char *first_bytes; /* how the bodies of the lines that open its blocks can start */
+    bool reads_places;       /* also offer it each line that starts with a place */
+    bool reads_all;          /* offer it every line */
+    bool yields;             /* has no blocks, so it is not asked first about the next line */
+    bool has_ending;         /* the tool always closes with a summary */
+    bool repeats;            /* the tool prints one diagnostic several times */
+    bool (*read_line)(struct parser *parser, struct line *line);
+    void (*leave)(struct parser *parser);   /* another parser took a line, or the log ended */
+    void (*release)(struct parser *parser); /* frees what the state owns */
+    const char *json_marker;                /* text that every JSON report of the tool contains */
+    void (*read_json)(struct parser *parser, const struct json *root);
+};
+
+/* Keeps the open draft and starts another. */
+struct draft *draft_begin(struct parser *parser, enum stage stage, struct span message);
+struct draft *draft_begin_test(struct parser *parser, enum mention mention, struct span test);
+void draft_end(struct parser *parser);
+
+void draft_set_place(struct draft *draft, const struct place *place);
+void draft_set_url(struct draft *draft, struct span url); /* the file, from a URL or part of one */
+
+/* For the frames of a stack, to find the deepest in the user's code: the first takes them
+ * outermost first, the second innermost first. */
+void draft_descend(struct draft *draft, const struct place *frame);
+void draft_ascend(struct draft *draft, const struct place *frame);
+
+/* Takes the message, unless there is one, and the place from a failure's text in any language. */
+void draft_read_trace(struct draft *draft, struct span trace);
+
+/* What other parsers find between these two was only printed by a test. */
+void tests_begin(struct parser *parser);
+void tests_end(struct parser *parser);
+
+/* A test runner's summary. Summaries add up. */
+void tests_tally(struct parser *parser, int passed, int failed, struct span summary);
+
+/* The tool's closing line, with the number of errors that it counts. */
+void tool_ended(struct parser *parser, int errors, struct span summary);
+
+/* The tool says that it failed. The line becomes the error if the parser finds no other. */
+void tool_failed(struct parser *parser, struct span summary);
+
+void parser_out_of_memory(struct parser *parser);
+
+/* How far Python or Node had come when it raised this. */
+enum stage stage_of_exception(struct span message, enum stage otherwise);

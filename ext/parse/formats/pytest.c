@@ -1,0 +1,356 @@
+/* pytest, with any traceback style and verbosity, and with xdist.
+ *
+ * A test is called "Class::name[parameters]", without its file: that much is in every style. */
+#include "parse/format.h"
+
+enum section { IN_NOTHING, IN_PROGRESS, IN_FAILURES, IN_LIST, IN_OTHER };
+enum { MOST_MESSAGE_LINES = 4, KEY_BY_ORDER = 1 };
+
+struct pytest {
+    enum section section;
+    bool in_failure;
+    bool in_captured;   /* within what the failed test printed */
+    bool has_exception; /* since the last link of a chain */
+    bool follows_frame; /* source lines may come before the exception's name */
+    bool is_by_order;   /* --tb=line names no test, so its lines pair with the list by order */
+    bool saw_failure_mark;
+    int message_lines;
+    struct field started; /* a test whose result comes on a later line */
+};
+
+/* The title of "==== title ====", or nothing. */
+static struct span title_of(struct span text, char rule) {
+    struct span title = text;
+    while (title.size && title.data[0] == rule) {
+        title = span_from(title, 1);
+    }
+    bool is_open = title.size < text.size && span_starts(title, " ");
+    size_t size = title.size;
+    while (title.size && title.data[title.size - 1] == rule) {
+        title.size--;
+    }
+    return is_open && title.size < size && span_ends(title, " ") ? span_trim(title)
+                                                                 : (struct span){0};
+}
+
+/* "2 failed, 1 passed in 0.12s" */
+static bool read_tally(struct parser *parser, struct span text) {
+    struct pytest *pytest = parser->state;
+    struct span counts;
+    struct span time;
+    if (!text.size || (!ascii_is_digit(text.data[0]) && !span_starts(text, "no tests ran")) ||
+        !split_last(text, " in ", &counts, &time) || !is_word(counts, " ,") || !time.size ||
+        !ascii_is_digit(time.data[0]) || !ends_with_any(time, LIST("s", ")")) ||
+        !has_any(counts, LIST(" passed", "failed", " error", " skipped", " deselected", " warning",
+                              "no tests ran", "xpassed"))) {
+        return false;
+    }
+    int passed = count_before(counts, "passed") + count_before(counts, "xfailed") +
+                 count_before(counts, "xpassed");
+    tests_tally(parser, passed, count_before(counts, "failed") + count_before(counts, "error"),
+                counts);
+    memset(pytest, 0, offsetof(struct pytest, started));
+    return true;
+}
+
+/* Starts a mention of "file.py::Class::name", or of a file that could not be collected. */
+static struct draft *mention_node(struct parser *parser, enum mention kind, struct span node) {
+    struct span file = node;
+    struct span name = node;
+    bool is_test = split_first(node, "::", &file, &name);
+    struct draft *draft = draft_begin_test(parser, kind, name);
+    draft->stage = is_test ? STAGE_TESTS : STAGE_SETUP;
+    field_set(&draft->file, file);
+    return draft;
+}
+
+static void begin_failure(struct parser *parser, struct span title) {
+    struct pytest *pytest = parser->state;
+    pytest->section = IN_FAILURES;
+    pytest->in_failure = true;
+    pytest->in_captured = pytest->has_exception = pytest->follows_frame = false;
+    if (span_take(&title, "ERROR collecting ")) {
+        mention_node(parser, MENTION_DETAIL, title);
+        return;
+    }
+    take_any(&title, LIST("ERROR at setup of ", "ERROR at teardown of "));
+    bool is_doctest = span_take(&title, "[doctest] ");
+    struct draft *draft = draft_begin_test(parser, MENTION_DETAIL, (struct span){0});
+    struct span classes = text_before(text_before(title, "["), " ");
+    struct span class;
+    while (!is_doctest && split_first(classes, ".", &class, &classes)) {
+        field_add(&draft->test, "::", class);
+        title = span_from(title, class.size + 1);
+    }
+    field_add(&draft->test, "::", title);
+}
+
+/* One line of an exception. What pytest adds to an assertion depends on the verbosity. */
+static void read_exception(struct parser *parser, struct span text) {
+    struct pytest *pytest = parser->state;
+    struct draft *draft = &parser->draft;
+    struct span message = field_span(&draft->message);
+    if (!pytest->has_exception) {
+        field_set(&draft->message, text);
+        draft->stage = draft->stage == STAGE_SETUP ? STAGE_SETUP : STAGE_TESTS;
+        pytest->has_exception = true;
+        bool is_assertion = starts_with_any(text, LIST("assert ", "AssertionError"));
+        pytest->message_lines = is_assertion && !span_ends(text, ":") ? MOST_MESSAGE_LINES : 1;
+    } else if (span_starts(text, "assert ") && !span_is(message, "AssertionError:")) {
+        pytest->message_lines = MOST_MESSAGE_LINES;
+    } else if (text.size && pytest->message_lines < MOST_MESSAGE_LINES) {
+        field_add(&draft->message, "\n", text);
+        pytest->message_lines++;
+    }
+}
+
+static void read_traceback(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct draft *draft = &parser->draft;
+    struct span text = line->text;
+    struct place place = {0};
+    bool is_marked = span_take(&text, "E ") || span_take(&text, "INTERNALERROR> ");
+    text = span_trim(text);
+    if (read_python_frame(text, &place)) {
+        if (!pytest->has_exception) {
+            draft_descend(draft, &place);
+            pytest->follows_frame = true;
+        }
+    } else if (is_marked ? !pytest->follows_frame || names_exception(text)
+                         : pytest->follows_frame && !line->indent && text.size) {
+        pytest->follows_frame = false;
+        read_exception(parser, text);
+    } else if (starts_with_any(text, LIST("During handling of the", "The above exception was"))) {
+        pytest->has_exception = false;
+    } else if (!line->indent && !is_marked && line_find_place(line) &&
+               !span_has(line->place.file, " = ") &&
+               (!line->after_place.size || span_starts(line->after_place, ":"))) {
+        draft_descend(draft, &line->place);
+        if (!draft->message.size && !span_starts(line->after_place, ": in ")) {
+            field_set(&draft->message, span_trim(span_from(line->after_place, 1)));
+        }
+    } else if (span_take(&text, "file ") && split_last(text, ", line ", &place.file, &text) &&
+               span_take_int(&text, &place.line)) {
+        draft_descend(draft, &place);
+    } else if (!draft->message.size && !line->indent &&
+               (starts_with_any(text, LIST("[XPASS(strict)]", "import file mismatch", "In test",
+                                           "async def functions are", "worker '")) ||
+                span_has(text, "not found in `markers`"))) {
+        field_set(&draft->message, text);
+    }
+}
+
+static bool read_failures(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct span title = title_of(line->text, '_');
+    if (title.size && !span_starts(title, "_ ") && !span_starts(title, "coverage: ")) {
+        begin_failure(parser, title);
+    } else if (starts_with_any(title_of(line->text, '-'),
+                               LIST("Captured ", "coverage: ", "generated "))) {
+        pytest->in_captured = pytest->in_failure;
+    } else if (pytest->in_failure && !pytest->in_captured) {
+        read_traceback(parser, line);
+    } else if (!pytest->in_failure && !line->indent && line_find_place(line) &&
+               span_take(&line->after_place, ": ")) {
+        struct draft *draft = draft_begin_test(parser, MENTION_DETAIL, (struct span){0});
+        field_set(&draft->message, line->after_place);
+        draft_set_place(draft, &line->place);
+        draft->key = KEY_BY_ORDER;
+        pytest->is_by_order = true;
+    }
+    return true;
+}
+
+/* Parameters may hold " - " too. */
+static struct span take_node(struct span *text) {
+    struct span node = text_before(*text, " - ");
+    size_t end =
+        span_has(node, "[") && span_has(node, "::") ? span_find(*text, "] - ") : SPAN_NOT_FOUND;
+    if (end != SPAN_NOT_FOUND) {
+        node = span_head(*text, end + 1);
+    } else if (span_has(node, "[") && !span_has(node, "]")) {
+        node = *text;
+    }
+    *text = span_from(*text, node.size + strlen(" - "));
+    return node;
+}
+
+/* "FAILED tests/test_a.py::test_b - reason" */
+static bool read_listed(struct parser *parser, struct span text) {
+    struct pytest *pytest = parser->state;
+    bool has_failed = span_take(&text, "FAILED ");
+    if (!has_failed && !span_take(&text, "ERROR ")) {
+        return false;
+    }
+    struct span node = take_node(&text);
+    struct span file = text_before(node, "::");
+    bool is_node = file.size < node.size ? looks_like_path(file) : span_ends(file, ".py");
+    if (!node.size || node.data[0] == ' ' || (!is_node && pytest->section != IN_LIST) ||
+        span_starts(node, "[")) {
+        return false;
+    }
+    struct draft *draft = mention_node(parser, MENTION_LIST, node);
+    field_set(&draft->message, text);
+    draft->key = pytest->is_by_order && has_failed ? KEY_BY_ORDER : 0;
+    draft_end(parser);
+    pytest->in_failure = false;
+    parser->awaits_ending = pytest->section != IN_LIST || parser->awaits_ending;
+    return true;
+}
+
+static void mention_progress(struct parser *parser, struct span node) {
+    /* The list or a traceback confirms it, and under --tb=line stands for it. */
+    mention_node(parser, MENTION_PROGRESS, span_trim(text_before(node, " <- ")))->proof =
+        PROOF_CRASH;
+    draft_end(parser);
+}
+
+/* "tests/test_a.py ..F.  [ 50%]", without its percentage */
+static bool read_marks(struct parser *parser, struct span text) {
+    struct span file;
+    split_last(text, " ", &file, &text);
+    bool has_failed = false;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] != '.' && !strchr("FEsxXRu,", text.data[i])) {
+            return false;
+        }
+        has_failed |= text.data[i] == 'F' || text.data[i] == 'E';
+    }
+    if (has_failed) {
+        tool_failed(parser, span_of("a test failed, and the output does not say which"));
+    }
+    return text.size > 0;
+}
+
+static bool read_progress(struct parser *parser, struct span text) {
+    struct pytest *pytest = parser->state;
+    struct span node;
+    struct span rest;
+    bool is_last = span_ends(text, "[100%]");
+    bool has_percentage = span_ends(text, "%]") && text.size >= sizeof "[100%]";
+    if (has_percentage) {
+        text = span_trim_end(span_head(text, text.size - strlen("[100%]")));
+    }
+    if (span_ends(text, " PASSED") && (pytest->section == IN_PROGRESS || span_has(text, ".py::"))) {
+        pytest->started.size = 0;
+    } else if (span_starts(text, "[gw")) {
+        if (split_first(text, "] FAILED ", &rest, &node) ||
+            split_first(text, "] ERROR ", &rest, &node)) {
+            mention_progress(parser, node);
+        }
+    } else if (pytest->section != IN_PROGRESS && !has_percentage && !span_ends(text, " FAILED") &&
+               !span_ends(text, " ERROR")) {
+        return false;
+    } else if (span_has(text, ".py::")) {
+        field_set(&pytest->started, text_before(text, " "));
+        if (drop_suffix(&text, " FAILED") || drop_suffix(&text, " ERROR")) {
+            mention_progress(parser, span_has(text, "[") ? text : field_span(&pytest->started));
+            pytest->started.size = 0;
+        }
+    } else if (pytest->started.size && (span_is(text, "FAILED") || span_is(text, "ERROR"))) {
+        mention_progress(parser, field_span(&pytest->started));
+    } else if (!has_percentage || !read_marks(parser, text)) {
+        return false;
+    }
+    pytest->section = IN_PROGRESS;
+    tests_begin(parser);
+    if (is_last) { /* with -qq nothing more is printed */
+        tests_end(parser);
+        parser->awaits_ending = false;
+    }
+    return true;
+}
+
+static bool read_section(struct parser *parser, struct span title) {
+    struct pytest *pytest = parser->state;
+    enum section section = IN_OTHER;
+    if (read_tally(parser, title)) {
+        return true;
+    }
+    if (span_is(title, "test session starts")) {
+        section = IN_PROGRESS;
+    } else if (span_is(title, "FAILURES") || span_is(title, "ERRORS")) {
+        section = IN_FAILURES;
+    } else if (span_is(title, "short test summary info")) {
+        section = IN_LIST;
+    } else if (!starts_with_any(title, LIST("warnings summary", "PASSES", "XFAILURES", "XPASSES",
+                                            "slowest ", "tests coverage", "rerun test summary"))) {
+        return false;
+    }
+    draft_end(parser);
+    pytest->section = section;
+    pytest->in_failure = pytest->in_captured = false;
+    if (section == IN_PROGRESS) {
+        tests_begin(parser);
+    } else {
+        tests_end(parser);
+    }
+    return true;
+}
+
+/* Failures that belong to no test. */
+static bool read_trouble(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct span text = line->text;
+    struct span alarm = title_of(text, '!');
+    if (alarm.size) {
+        parser->is_partial = true;
+        pytest->in_failure = false;
+        tool_failed(parser, alarm);
+    } else if (span_take(&text, "FAIL ") && span_starts(text, "Required test coverage")) {
+        draft_begin(parser, STAGE_TESTS, text);
+    } else if (span_starts(text, "ImportError while loading conftest") ||
+               (span_starts(text, "INTERNALERROR> ") && !pytest->in_failure)) {
+        begin_failure(parser, (struct span){0});
+        parser->draft.stage = STAGE_SETUP;
+        parser->is_partial = true;
+    } else if (span_take(&text, "ERROR: ") &&
+               starts_with_any(text, LIST("file or directory not found",
+                                          "not found: ", "found no collectors"))) {
+        draft_begin(parser, STAGE_SETUP, text);
+    } else if (span_has(text, ": error: unrecognized arguments") && span_has(text, "pytest")) {
+        draft_begin(parser, STAGE_SETUP, span_from(text, span_find(text, "unrecognized")));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* A log that lacks its beginning may start within the failures. */
+static bool resumes_failures(struct parser *parser, struct line *line) {
+    struct span title = title_of(line->text, '_');
+    return title.size && (span_has(title, "test") || span_has(title, "Test")) &&
+           (span_starts(title, "ERROR ") || is_word(text_before(title, "["), "._")) &&
+           read_failures(parser, line);
+}
+
+static bool read_line(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct span text = line->text;
+    if (!text.size) {
+        return true;
+    }
+    char first = text.data[0];
+    if ((first == '=' && read_section(parser, title_of(text, '='))) ||
+        (ascii_is_digit(first) || first == 'n' ? read_tally(parser, text) : false) ||
+        (strchr("!FIE_p", first) && read_trouble(parser, line)) ||
+        (!pytest->in_captured && read_listed(parser, text))) {
+        return true;
+    }
+    if (pytest->section == IN_FAILURES) {
+        return read_failures(parser, line);
+    }
+    if (pytest->section == IN_OTHER) {
+        pytest->section = span_starts(text, "-- Docs: ") ? IN_NOTHING : IN_OTHER;
+        return true;
+    }
+    return read_progress(parser, text) || (first == '_' && resumes_failures(parser, line));
+}
+
+const struct format pytest_format = {
+    .name = "pytest",
+    .state_size = sizeof(struct pytest),
+    .reads_all = true,
+    .has_ending = true,
+    .read_line = read_line,
+};

@@ -1,0 +1,61 @@
+/* The TypeScript compiler, plain and --pretty. */
+#include "parse/format.h"
+
+static enum stage stage_of(struct span code) {
+    if (starts_with_any(code, LIST("TS5", "TS18003", "TS6053"))) {
+        return STAGE_SETUP;
+    }
+    /* Only syntax errors keep the compiler from checking names and types, which it does together.
+     */
+    return code.size == strlen("TS1005") && starts_with_any(code, LIST("TS10", "TS11"))
+               ? STAGE_SYNTAX
+               : STAGE_TYPES;
+}
+
+/* "error TS2322: message" */
+static bool read_diagnostic(struct parser *parser, struct span text, const struct place *place) {
+    struct span code;
+    bool is_warning = span_take(&text, "warning ");
+    if ((!is_warning && !span_take(&text, "error ")) || !span_starts(text, "TS") ||
+        !split_first(text, ": ", &code, &text) || !is_word(code, "")) {
+        return false;
+    }
+    struct draft *draft = draft_begin(parser, stage_of(code), text);
+    draft->is_warning = is_warning;
+    field_set(&draft->code, code);
+    draft_set_place(draft, place);
+    return true;
+}
+
+static bool read_line(struct parser *parser, struct line *line) {
+    bool *is_elaborating = parser->state;
+    struct span text = line->body;
+    if (*is_elaborating && parser->draft.is_open && line->indent == 2) {
+        *is_elaborating = false; /* the first reason is enough to tell errors apart */
+        field_add(&parser->draft.message, "\n", text);
+        return true;
+    }
+    struct place nowhere = {0};
+    if (line_find_place(line)) {
+        text = line->after_place;
+        *is_elaborating =
+            take_any(&text, LIST(": ", " - ")) && read_diagnostic(parser, text, &line->place);
+    } else {
+        *is_elaborating = !line->indent && read_diagnostic(parser, text, &nowhere);
+    }
+    if (!*is_elaborating && span_starts(text, "Found ") && !span_has(text, "(checked ") &&
+        (parser->found || parser->draft.is_open || parser->is_named ||
+         has_any(text, LIST(" in the same file", "Watching for file changes")))) {
+        tool_ended(parser, count_before(text, "error"), text);
+        return true;
+    }
+    return *is_elaborating;
+}
+
+const struct format tsc_format = {
+    .name = "tsc",
+    .state_size = sizeof(bool),
+    .first_bytes = "eF",
+    .reads_places = true,
+    .read_line = read_line,
+};

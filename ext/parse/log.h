@@ -1,0 +1,25 @@
+/* What is known of a log so far: shared by the reader, the drafts and the verdict. */
+#pragma once
+
+#include "parse/findings.h"
+
+enum { FORMAT_COUNT = 4 };
+
+/* In the order in which they are offered a line. */
+extern const struct format *const formats[FORMAT_COUNT];
+
+struct log {
+    struct parser parsers[FORMAT_COUNT];
+    struct parser *named;   /* NULL for auto */
+    struct parser *running; /* whose tests have begun and not ended */
+    struct findings findings;
+    size_t position;
+    size_t last_tally_at;
+    bool is_cut;
+    bool is_out_of_memory;
+};
+
+/* Fills in all of the report but its evaluator. `tail` is the end of the output. */
+int log_judge(struct log *log, const struct ending *ending, struct span tail,
+              struct classifier *classifier, struct arena *arena, struct report *report,
+              struct error *error);

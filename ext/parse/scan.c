@@ -1,0 +1,267 @@
+#include "parse/scan.h"
+
+enum { LONGEST_PATH = 1000, LONGEST_EXTENSION = 10 };
+
+bool take_any(struct span *text, const char *const *prefixes) {
+    for (; text->size && *prefixes; prefixes++) {
+        if (text->data[0] == **prefixes && span_take(text, *prefixes)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool starts_with_any(struct span text, const char *const *prefixes) {
+    return take_any(&text, prefixes);
+}
+
+bool ends_with_any(struct span text, const char *const *suffixes) {
+    while (*suffixes && !span_ends(text, *suffixes)) {
+        suffixes++;
+    }
+    return *suffixes != NULL;
+}
+
+bool has_any(struct span text, const char *const *needles) {
+    while (*needles && !span_has(text, *needles)) {
+        needles++;
+    }
+    return *needles != NULL;
+}
+
+bool drop_suffix(struct span *text, const char *suffix) {
+    bool found = span_ends(*text, suffix);
+    text->size -= found ? strlen(suffix) : 0;
+    return found;
+}
+
+bool split_first(struct span text, const char *separator, struct span *before, struct span *after) {
+    size_t at = span_find(text, separator);
+    if (at == SPAN_NOT_FOUND) {
+        return false;
+    }
+    *before = span_head(text, at);
+    *after = span_from(text, at + strlen(separator));
+    return true;
+}
+
+bool split_last(struct span text, const char *separator, struct span *before, struct span *after) {
+    for (size_t at = text.size; at-- > 0;) {
+        if (text.data[at] == separator[0] && span_starts(span_from(text, at), separator)) {
+            *before = span_head(text, at);
+            *after = span_from(text, at + strlen(separator));
+            return true;
+        }
+    }
+    return false;
+}
+
+struct span text_before(struct span text, const char *separator) {
+    return span_head(text, span_find(text, separator));
+}
+
+bool is_word(struct span text, const char *others) {
+    for (size_t i = 0; i < text.size; i++) {
+        if (!ascii_is_alnum(text.data[i]) && !strchr(others, text.data[i])) {
+            return false;
+        }
+    }
+    return text.size > 0;
+}
+
+struct span take_bracketed_end(struct span *text, const char *open, const char *close) {
+    struct span rest = *text;
+    struct span word;
+    if (!drop_suffix(&rest, close) || !split_last(rest, open, &rest, &word) ||
+        !is_word(word, "-_/@=+.,:#")) {
+        return (struct span){0};
+    }
+    *text = span_trim_end(rest);
+    return word;
+}
+
+struct span without_duration(struct span text) {
+    struct span rest = text;
+    struct span name;
+    struct span number;
+    bool is_bracketed = drop_suffix(&rest, ")");
+    if (!drop_suffix(&rest, "ms") && !(is_bracketed && drop_suffix(&rest, "s"))) {
+        return text;
+    }
+    bool is_timed = split_last(rest, is_bracketed ? " (" : " ", &name, &number) && number.size &&
+                    ascii_is_digit(number.data[0]) && is_word(span_trim_end(number), ".");
+    return is_timed ? span_trim_end(name) : text;
+}
+
+int count_before(struct span text, const char *word) {
+    struct span before;
+    while (split_first(text, word, &before, &text)) {
+        size_t start = span_trim_end(before).size;
+        while (start && ascii_is_digit(before.data[start - 1])) {
+            start--;
+        }
+        struct span digits = span_from(before, start);
+        int count = 0;
+        if (span_take_int(&digits, &count)) {
+            return count;
+        }
+    }
+    return 0;
+}
+
+int count_after(struct span text, const char *label) {
+    struct span before;
+    int count = 0;
+    return split_first(text, label, &before, &text) && span_take_int(&text, &count) ? count : 0;
+}
+
+static bool has_extension(struct span path) {
+    size_t start = path.size;
+    while (start && path.size - start <= LONGEST_EXTENSION &&
+           (ascii_is_alnum(path.data[start - 1]) || path.data[start - 1] == '+')) {
+        start--;
+    }
+    return start && start < path.size && path.data[start - 1] == '.' &&
+           ascii_is_alpha(path.data[start]);
+}
+
+bool looks_like_path(struct span text) {
+    if (!text.size || text.size > LONGEST_PATH || strchr("\"'`+->|#*{=", text.data[0])) {
+        return false;
+    }
+    if (has_extension(text)) {
+        return !span_has(text, ": ") && (!span_has(text, "://") || span_starts(text, "file:"));
+    }
+    return (is_word(text, "/\\._-+") && !ascii_is_digit(text.data[0]) &&
+            has_any(text, LIST("/", "\\"))) ||
+           ends_with_any(text, LIST("Makefile", "Dockerfile", "Gemfile", "<stdin>"));
+}
+
+/* Steps over the numbers that follow a file's name. */
+static bool take_position(struct span *text, struct place *place) {
+    const char *close = "";
+    if (span_take(text, "(")) {
+        close = ")";
+    } else if (span_take(text, ":[")) {
+        close = "]";
+    } else {
+        span_take(text, ":");
+    }
+    if (!span_take_int(text, &place->line)) {
+        return false;
+    }
+    struct span rest = *text;
+    if (span_take(&rest, *close ? "," : ":") && span_take_int(&rest, &place->column)) {
+        *text = rest;
+    }
+    return span_take(text, close) && !span_starts(*text, "/") && !span_starts(*text, "\\");
+}
+
+bool take_place(struct span *text, struct place *place) {
+    struct span head = span_head(*text, LONGEST_PATH);
+    for (size_t at = 1; at + 1 < head.size; at++) {
+        if (head.data[at] != ':' && head.data[at] != '(') {
+            continue;
+        }
+        char next = head.data[at + 1];
+        if (next == ' ' && head.data[at] == ':') {
+            return false;
+        }
+        struct span rest = span_from(*text, at);
+        struct place found = {.file = span_head(head, at)};
+        if ((ascii_is_digit(next) || next == '[') && take_position(&rest, &found) &&
+            looks_like_path(found.file)) {
+            *place = found;
+            *text = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_library_file(struct span file) {
+    static const char *const folders[] = {"site-packages/",
+                                          "dist-packages/",
+                                          "node_modules/",
+                                          "/lib/python",
+                                          "/lib/pypy",
+                                          "/.cargo/registry/",
+                                          "/.cargo/git/",
+                                          "/.rustup/",
+                                          "/rustc/",
+                                          "/pkg/mod/",
+                                          "/go/src/runtime/",
+                                          "/src/testing/",
+                                          "/src/runtime/",
+                                          "/src/reflect/",
+                                          "/usr/local/go/",
+                                          "/usr/lib/",
+                                          NULL};
+    char plain[LONGEST_PATH];
+    struct span path = {plain, span_head(file, sizeof plain).size};
+    for (size_t i = 0; i < path.size; i++) {
+        plain[i] = (char)(file.data[i] == '\\' ? '/' : ascii_to_lower(file.data[i]));
+    }
+    /* On Windows the standard library is in Lib, under a folder named for the interpreter. */
+    bool is_windows_python = has_any(file, LIST("\\Lib\\", "\\lib\\")) && span_ends(path, ".py") &&
+                             has_any(path, LIST("python", "conda", "/envs/"));
+    return is_windows_python || has_any(path, folders) ||
+           starts_with_any(path, LIST("<", "node:", "internal/modules/", "internal/process/",
+                                      "library/core/", "library/std/", "library/alloc/"));
+}
+
+bool read_python_frame(struct span text, struct place *place) {
+    *place = (struct place){0};
+    return span_take(&text, "File \"") && split_first(text, "\", line ", &place->file, &text) &&
+           span_take_int(&text, &place->line);
+}
+
+bool read_javascript_frame(struct span text, struct place *place) {
+    struct span function;
+    drop_suffix(&text, " {");
+    if (!span_take(&text, "at ")) {
+        return false;
+    }
+    span_take(&text, "async ");
+    if (drop_suffix(&text, ")")) {
+        split_first(text, " (", &function, &text);
+    }
+    return take_place(&text, place) && !text.size;
+}
+
+bool read_java_frame(struct span text, struct place *place) {
+    static const char *const libraries[] = {"java.",
+                                            "javax.",
+                                            "jdk.",
+                                            "sun.",
+                                            "com.sun.",
+                                            "kotlin.",
+                                            "scala.",
+                                            "junit.",
+                                            "org.junit.",
+                                            "org.opentest4j.",
+                                            "org.testng.",
+                                            "org.hamcrest.",
+                                            "org.assertj.",
+                                            "org.mockito.",
+                                            "org.apache.maven.",
+                                            "org.gradle.",
+                                            "org.springframework.",
+                                            "org.hibernate.",
+                                            "com.google.common.",
+                                            "com.fasterxml.",
+                                            NULL};
+    struct span method;
+    if (!span_take(&text, "at ")) {
+        return false;
+    }
+    span_take(&text, "app//");
+    return !starts_with_any(text, libraries) && split_first(text, "(", &method, &text) &&
+           is_word(method, "._$/<>@-") && take_place(&text, place);
+}
+
+bool names_exception(struct span text) {
+    struct span name = text_before(text_before(span_head(text, LONGEST_PATH), ":"), " [");
+    return is_word(name, "._$") &&
+           ends_with_any(name, LIST("Error", "Exception", "Failure", "Interrupt", "Exit"));
+}

@@ -1,0 +1,62 @@
+#include "parse/tail.h"
+
+#include "parse/lines.h"
+#include "parse/wrappers.h"
+
+enum { KEPT_LINES = 5 };
+
+struct last_lines {
+    struct field lines[KEPT_LINES];
+    size_t count;
+};
+
+/* Stack frames, and what package managers and CI add after any failure. */
+static bool is_boilerplate(struct span body) {
+    return starts_with_any(body, LIST("at ", "Process completed with exit code", "Node.js v",
+                                      "info Visit https://yarnpkg", "ELIFECYCLE", "[ELIFECYCLE]",
+                                      "error Command failed with exit code")) ||
+           (span_starts(body, "npm ") &&
+            has_any(body, LIST("complete log of this run", "_logs"))) ||
+           (span_starts(body, "make") && span_has(body, ": Leaving directory"));
+}
+
+/* The last `size` bytes or fewer, from the start of a character. */
+static struct span last_bytes(struct span text, size_t size) {
+    text = span_from(text, text.size > size ? text.size - size : 0);
+    while (text.size && (text.data[0] & 0xc0) == 0x80) {
+        text = span_from(text, 1);
+    }
+    return text;
+}
+
+static void keep(void *context, struct span line) {
+    struct last_lines *last = context;
+    struct span body = span_trim(line);
+    if (body.size && !is_boilerplate(body)) {
+        field_set(&last->lines[last->count++ % KEPT_LINES], last_bytes(body, MAX_MESSAGE_SIZE));
+    }
+}
+
+bool tail_describe(struct span raw, struct field *message) {
+    struct last_lines last;
+    last.count = 0;
+    struct wrappers wrappers = {.take = keep, .context = &last};
+    struct lines lines = {.take = wrappers_feed, .context = &wrappers, .encoding = ENCODING_UTF8};
+    lines_feed(&lines, raw);
+    bool has_memory = lines_finish(&lines);
+    has_memory &= wrappers_finish(&wrappers);
+    lines_free(&lines);
+
+    size_t first = last.count;
+    for (size_t size = 0; first && last.count - first < KEPT_LINES; first--) {
+        size += last.lines[(first - 1) % KEPT_LINES].size + 1;
+        if (size > MAX_MESSAGE_SIZE + 1) {
+            break;
+        }
+    }
+    message->size = 0;
+    for (; first < last.count; first++) {
+        field_add(message, "\n", field_span(&last.lines[first % KEPT_LINES]));
+    }
+    return has_memory;
+}

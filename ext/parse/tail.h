@@ -1,0 +1,7 @@
+/* The end of a log, as the message of a failure that no parser explains. */
+#pragma once
+
+#include "parse/format.h"
+
+/* Writes the last few lines of `raw` that say something. False when out of memory. */
+bool tail_describe(struct span raw, struct field *message);

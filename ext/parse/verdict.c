@@ -1,0 +1,305 @@
+/* Decides which findings count, whether the run passed, and how to say so. */
+#include "base/utf8.h"
+#include "parse/log.h"
+
+#include <stdlib.h>
+
+struct judgement {
+    struct log *log;
+    const struct ending *ending;
+    struct arena *arena;
+    struct report *report;
+    const struct finding **chosen;
+    size_t count;
+    size_t errors;
+    bool has_errors[FORMAT_COUNT];
+    const struct parser *only; /* the named parser, when it explains the failure alone */
+};
+
+typedef bool finding_test(const struct judgement *judgement, const struct finding *finding);
+
+static bool exited_cleanly(const struct ending *ending) {
+    return ending->has_exit_code && ending->exit_code == 0 && !ending->fault;
+}
+
+static bool exited_badly(const struct ending *ending) {
+    return ending->fault || (ending->has_exit_code && ending->exit_code != 0);
+}
+
+/* Whether the finding was only printed by a run that then went on. */
+static bool is_excused(const struct judgement *judgement, const struct finding *finding) {
+    if (finding->host && finding->host->tests_ended_at > finding->position) {
+        return true;
+    }
+    if (finding->proof == PROOF_FIRM) {
+        return false;
+    }
+    return finding->proof == PROOF_GUESS || judgement->log->last_tally_at > finding->position ||
+           (finding->proof == PROOF_LOGGED && exited_cleanly(judgement->ending) &&
+            !finding->diagnostic.is_warning);
+}
+
+static bool counts(const struct judgement *judgement, const struct finding *finding) {
+    return !is_excused(judgement, finding) &&
+           (!judgement->only || finding->parser == judgement->only);
+}
+
+static bool is_firm_error(const struct judgement *judgement, const struct finding *finding) {
+    return !finding->diagnostic.is_warning && finding->proof <= PROOF_CRASH &&
+           !is_excused(judgement, finding);
+}
+
+static bool is_named_error(const struct judgement *judgement, const struct finding *finding) {
+    return finding->parser->is_named && !finding->diagnostic.is_warning &&
+           !is_excused(judgement, finding);
+}
+
+static bool is_any_error(const struct judgement *judgement, const struct finding *finding) {
+    (void)judgement;
+    return !finding->diagnostic.is_warning;
+}
+
+static bool is_surely_counted(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) &&
+           (finding->proof <= PROOF_CRASH || finding->parser->is_named);
+}
+
+/* Chooses the findings that pass the test, errors first so that warnings meet the limit. */
+static void choose(struct judgement *judgement, finding_test *test) {
+    judgement->count = judgement->errors = judgement->report->omitted = 0;
+    memset(judgement->has_errors, 0, sizeof judgement->has_errors);
+    for (size_t kind = 0; kind < SHELF_COUNT; kind++) {
+        const struct shelf *shelf = &judgement->log->findings.shelves[kind];
+        size_t before = judgement->count + judgement->report->omitted;
+        for (size_t i = 0; i < shelf->count; i++) {
+            const struct finding *finding = shelf->items[i];
+            if (!test(judgement, finding)) {
+                continue;
+            }
+            if (judgement->count == MAX_DIAGNOSTICS) {
+                judgement->report->omitted++;
+                continue;
+            }
+            judgement->chosen[judgement->count++] = finding;
+            judgement->errors += kind != SHELF_WARNINGS;
+            judgement->has_errors[finding->parser - judgement->log->parsers] |=
+                kind != SHELF_WARNINGS;
+        }
+        if (judgement->count + judgement->report->omitted > before) {
+            judgement->report->omitted += shelf->dropped;
+        }
+    }
+}
+
+static bool any_tool_failed(const struct log *log) {
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (log->parsers[i].failure.size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int by_position(const void *left, const void *right) {
+    const struct finding *a = *(const struct finding *const *)left;
+    const struct finding *b = *(const struct finding *const *)right;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+/* The best evidence there is: the named tool's errors, else any tool's own report, else what was
+ * logged, and for a failure that is still unexplained whatever was passed over. */
+static void choose_findings(struct judgement *judgement) {
+    choose(judgement, is_named_error);
+    judgement->only = judgement->errors ? judgement->log->named : NULL;
+    choose(judgement, is_firm_error);
+    choose(judgement, judgement->errors ? is_surely_counted : counts);
+    bool has_failed = exited_badly(judgement->ending) || any_tool_failed(judgement->log);
+    if (!judgement->errors && has_failed && !judgement->ending->fault) {
+        choose(judgement, is_any_error);
+        if (!judgement->errors) {
+            choose(judgement, counts);
+        }
+    }
+    qsort((void *)judgement->chosen, judgement->count, sizeof(struct finding *), by_position);
+}
+
+static const char *copy_printable(struct arena *arena, struct span text) {
+    struct buffer clean = {0};
+    utf8_add_printable(&clean, text);
+    const char *copy = arena_copy(arena, utf8_prefix(buffer_span(&clean), MAX_MESSAGE_SIZE));
+    arena->failed |= clean.failed;
+    buffer_free(&clean);
+    return copy;
+}
+
+/* Text from JSON or XML has not been through the cleaning of lines. */
+static const char *printable(struct arena *arena, const char *text) {
+    for (const char *at = text; at && *at; at++) {
+        if ((*at < ' ' || *at > '~') && *at != '\n') {
+            return copy_printable(arena, span_of(text));
+        }
+    }
+    return text;
+}
+
+static struct diagnostic diagnostic_of(struct arena *arena, const struct finding *finding) {
+    struct diagnostic diagnostic = finding->diagnostic;
+    if (!diagnostic.message) {
+        struct field message;
+        field_set(&message, span_of(diagnostic.test ? diagnostic.test : diagnostic.file));
+        field_add(&message, " ", span_of("failed"));
+        diagnostic.message = arena_copy(arena, field_span(&message));
+    }
+    diagnostic.file = printable(arena, diagnostic.file);
+    diagnostic.code = printable(arena, diagnostic.code);
+    diagnostic.test = printable(arena, diagnostic.test);
+    diagnostic.message = printable(arena, diagnostic.message);
+    return diagnostic;
+}
+
+static void add_error(struct judgement *judgement, struct diagnostic *diagnostics,
+                      const char *evaluator, struct span message) {
+    diagnostics[judgement->report->count++] = (struct diagnostic){
+        .evaluator = evaluator, .message = copy_printable(judgement->arena, message)};
+    judgement->errors++;
+}
+
+/* Gives an error to each failure that has none. */
+static void explain_failures(struct judgement *judgement, struct diagnostic *diagnostics,
+                             struct span tail) {
+    const struct ending *ending = judgement->ending;
+    const struct log *log = judgement->log;
+    const char *evaluator = log->named ? log->named->format->name : judgement->report->evaluator;
+    bool was_explained = judgement->errors > 0;
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        const struct parser *parser = &log->parsers[i];
+        bool is_unexplained =
+            was_explained ? parser->counted && !judgement->only : !judgement->errors;
+        if (parser->failure.size && !judgement->has_errors[i] && is_unexplained) {
+            add_error(judgement, diagnostics, parser->format->name, field_span(&parser->failure));
+        }
+    }
+    if (ending->fault) {
+        add_error(judgement, diagnostics, evaluator, span_of(ending->fault));
+    } else if (exited_badly(ending) && !judgement->errors) {
+        char silent[sizeof "exit code -2147483648 and no output"];
+        sqlite3_snprintf(sizeof silent, silent, "exit code %d and no output", ending->exit_code);
+        add_error(judgement, diagnostics, evaluator, tail.size ? tail : span_of(silent));
+    }
+}
+
+static int name_diagnostic(struct diagnostic *diagnostic, struct classifier *classifier,
+                           const char *evaluator, struct arena *arena, struct error *error) {
+    struct error_facts facts = {evaluator, diagnostic->message, diagnostic->code, diagnostic->test};
+    struct pattern pattern = {0};
+    int code = classify(classifier, &facts, &pattern, error);
+    diagnostic->pattern_id = arena_copy(arena, span_of(code == SQLITE_OK ? pattern.id : NULL));
+    fingerprint_of(&facts, diagnostic->fingerprint);
+    return code;
+}
+
+/* What the parsers saw of the run as a whole. */
+struct totals {
+    int64_t passed, failed;
+    bool ran_no_test;
+    bool is_unfinished;
+    bool is_partial;
+};
+
+static struct totals add_up(const struct judgement *judgement) {
+    struct totals totals = {0};
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        const struct parser *parser = &judgement->log->parsers[i];
+        judgement->report->is_recognised |= parser->is_recognised || judgement->has_errors[i];
+        totals.passed += parser->passed;
+        totals.failed += parser->failed;
+        totals.ran_no_test |= parser->has_tally;
+        totals.is_unfinished |= parser->awaits_ending;
+        totals.is_partial |= parser->is_partial || parser->found < parser->counted;
+    }
+    totals.ran_no_test &= !totals.passed && !totals.failed;
+    return totals;
+}
+
+static void add_count(struct buffer *out, int64_t count, const char *one, const char *many) {
+    if (count) {
+        buffer_printf(out, "%s%lld %s", out->size ? ", " : "", (long long)count,
+                      count == 1 ? one : many);
+    }
+}
+
+static void add_remark(struct buffer *out, bool applies, const char *remark) {
+    if (applies) {
+        buffer_printf(out, "%s%s", out->size ? "; " : "", remark);
+    }
+}
+
+static const char *summarize(const struct judgement *judgement, const struct totals *totals) {
+    const struct report *report = judgement->report;
+    const struct ending *ending = judgement->ending;
+    int64_t errors = (int64_t)judgement->errors;
+    struct buffer out = {0};
+    add_remark(&out, ending->fault, ending->fault);
+    add_count(&out, totals->failed, "failed", "failed");
+    add_count(&out, totals->passed, "passed", "passed");
+    add_count(&out, errors > totals->failed && !ending->fault ? errors : 0, "error", "errors");
+    add_count(&out, (int64_t)report->count - errors, "warning", "warnings");
+    add_count(&out, (int64_t)report->omitted, "more left out", "more left out");
+    add_remark(&out, totals->ran_no_test, "no tests ran");
+    add_remark(&out, totals->is_unfinished && !ending->fault, "the output ends early");
+    add_remark(&out, !out.size && report->verdict == VERDICT_PASSED, "passed");
+    add_remark(&out, !out.size, "nothing recognised and no exit code");
+    if (ending->has_exit_code && ending->exit_code) {
+        buffer_printf(&out, " (exit code %d)", ending->exit_code);
+    }
+    const char *summary = copy_printable(judgement->arena, buffer_span(&out));
+    judgement->arena->failed |= out.failed;
+    buffer_free(&out);
+    return summary;
+}
+
+static void conclude(struct judgement *judgement) {
+    struct report *report = judgement->report;
+    struct totals totals = add_up(judgement);
+    report->is_recognised |= judgement->count > 0;
+    bool is_doubtful = totals.is_unfinished || totals.ran_no_test;
+    if (judgement->errors) {
+        report->verdict = VERDICT_FAILED;
+    } else if (judgement->ending->has_exit_code || (report->is_recognised && !is_doubtful)) {
+        report->verdict = VERDICT_PASSED;
+    }
+    report->is_complete = !is_doubtful && !totals.is_partial && !judgement->log->is_cut &&
+                          !judgement->ending->fault && !report->omitted;
+    report->summary = summarize(judgement, &totals);
+}
+
+int log_judge(struct log *log, const struct ending *ending, struct span tail,
+              struct classifier *classifier, struct arena *arena, struct report *report,
+              struct error *error) {
+    size_t most = FORMAT_COUNT + 1;
+    for (size_t kind = 0; kind < SHELF_COUNT; kind++) {
+        most += log->findings.shelves[kind].count;
+    }
+    struct judgement judgement = {.log = log, .ending = ending, .arena = arena, .report = report};
+    judgement.chosen = arena_alloc(arena, most * sizeof(struct finding *));
+    struct diagnostic *diagnostics = arena_alloc(arena, most * sizeof *diagnostics);
+    if (!judgement.chosen || !diagnostics) {
+        return error_no_memory(error);
+    }
+    choose_findings(&judgement);
+    for (; report->count < judgement.count; report->count++) {
+        diagnostics[report->count] = diagnostic_of(arena, judgement.chosen[report->count]);
+    }
+    explain_failures(&judgement, diagnostics, tail);
+    conclude(&judgement);
+    report->diagnostics = diagnostics;
+
+    /* A custom rule may be written for a configured evaluator's name. */
+    bool is_custom = strcmp(report->evaluator, "auto") != 0 && !parser_exists(report->evaluator);
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < report->count && code == SQLITE_OK && !arena->failed; i++) {
+        const char *evaluator = is_custom ? report->evaluator : diagnostics[i].evaluator;
+        code = name_diagnostic(&diagnostics[i], classifier, evaluator, arena, error);
+    }
+    return arena->failed ? error_no_memory(error) : code;
+}

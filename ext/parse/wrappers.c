@@ -1,0 +1,234 @@
+#include "parse/wrappers.h"
+
+#include "parse/scan.h"
+
+enum {
+    LONGEST_PREFIX = 200,
+    MOST_PREFIXES = 3,
+    LONGEST_RECORD = 16,
+    NARROWEST_CONSOLE = 50,
+    LONGEST_UNWRAPPED = 8192,
+};
+
+/* Steps over text of this shape, in which 9 stands for any digit. */
+static bool take_shape(struct span *text, const char *shape) {
+    size_t size = strlen(shape);
+    for (size_t i = 0; i < size; i++) {
+        if (i == text->size ||
+            (shape[i] == '9' ? !ascii_is_digit(text->data[i]) : text->data[i] != shape[i])) {
+            return false;
+        }
+    }
+    *text = span_from(*text, size);
+    return true;
+}
+
+static bool take_gap(struct span *text) {
+    return !text->size || span_take(text, " ");
+}
+
+/* "2024-01-02T03:04:05.678Z ", "[03:04:05] " and their like */
+static bool take_timestamp(struct span *text) {
+    bool is_bracketed = span_take(text, "[");
+    if (!take_shape(text, "9999-99-99T")) {
+        take_shape(text, "9999-99-99 ");
+    }
+    if (!take_shape(text, "99:99:99")) {
+        return false;
+    }
+    if (take_shape(text, ".9") || take_shape(text, ",9")) {
+        while (take_shape(text, "9")) {
+        }
+    }
+    if (!span_take(text, "Z") && !take_shape(text, "+99:99")) {
+        take_shape(text, "-99:99");
+    }
+    if ((is_bracketed && !span_take(text, "]")) || !take_gap(text)) {
+        return false;
+    }
+    if (!take_shape(text, "99O ")) { /* GitLab's stream number */
+        take_shape(text, "99E ");
+    }
+    return true;
+}
+
+/* "job<tab>step<tab>timestamp ", from `gh run view --log` */
+static bool take_job_and_step(struct span *text) {
+    span_take_until(text, '\t');
+    span_take_until(text, '\t');
+    return take_timestamp(text);
+}
+
+/* "##[error]" from GitHub and Azure, "#12 3.456 " from Docker */
+static bool take_hash_mark(struct span *text) {
+    int number = 0;
+    return take_any(text, LIST("##[error]", "##[warning]")) ||
+           (span_take(text, "#") && span_take_int(text, &number) && span_take(text, " ") &&
+            span_take_int(text, &number) && span_take(text, ".") && span_take_int(text, &number) &&
+            take_gap(text));
+}
+
+/* "[0] " and "[web] ", but not Maven's "[ERROR] " or the "[gw0] " of a pytest worker */
+static bool take_label(struct span *text) {
+    span_take(text, "[");
+    struct span label = span_take_until(text, ']');
+    return is_word(label, "@/:_-") && !ascii_is_upper(label.data[0]) &&
+           !starts_with_any(label, LIST("gw", "error", "warn")) && take_gap(text);
+}
+
+/* "web:lint: " from Turborepo, "@scope/web: " from Lerna */
+static bool take_task(struct span *text) {
+    struct span task = span_take_until(text, ' ');
+    struct span package;
+    struct span script;
+    if (!drop_suffix(&task, ":") || !is_word(task, "@/:._-")) {
+        return false;
+    }
+    if (!split_first(task, ":", &package, &script)) {
+        return task.data[0] == '@';
+    }
+    return package.size > 1 && script.size && ascii_is_lower(script.data[0]) &&
+           is_word(script, ":_-") && !span_has(script, "::");
+}
+
+/* "packages/web test: " from pnpm */
+static bool take_folder_and_script(struct span *text) {
+    struct span folder = span_take_until(text, ' ');
+    struct span script = span_take_until(text, ' ');
+    return drop_suffix(&script, ":") && is_word(script, ":_-") && ascii_is_lower(script.data[0]) &&
+           (span_is(folder, ".") ||
+            (is_word(folder, "@/_-") && folder.data[0] != '/' && span_has(folder, "/")));
+}
+
+/* "web-1  | " from Compose */
+static bool take_service(struct span *text) {
+    struct span service = span_take_until(text, ' ');
+    *text = span_trim_start(*text);
+    return span_take(text, "|") && take_gap(text) && is_word(service, "._-") &&
+           ends_with_any(service, LIST("-1", "_1", "-2", "_2"));
+}
+
+static bool try_prefix(struct span *line, bool (*take_prefix)(struct span *text)) {
+    struct span rest = *line;
+    bool found = take_prefix(&rest);
+    *line = found ? rest : *line;
+    return found;
+}
+
+/* This runs on every line, so a byte or two decides which prefixes are worth trying. */
+static bool take_prefix(struct span *line) {
+    struct span head = span_head(*line, LONGEST_PREFIX);
+    if (!head.size || head.data[0] == ' ' || head.data[0] == '\t') {
+        return false;
+    }
+    char first = head.data[0];
+    if (((first == '[' || ascii_is_digit(first)) && try_prefix(line, take_timestamp)) ||
+        (first == '[' && try_prefix(line, take_label)) ||
+        (first == '#' && try_prefix(line, take_hash_mark)) ||
+        (memchr(head.data, '\t', head.size) && try_prefix(line, take_job_and_step))) {
+        return true;
+    }
+    const char *space = memchr(head.data, ' ', head.size);
+    size_t word = space ? (size_t)(space - head.data) : head.size;
+    char last = head.data[word - 1];
+    if (last == ':') {
+        return try_prefix(line, take_task);
+    }
+    if ((last == '1' || last == '2') && try_prefix(line, take_service)) {
+        return true;
+    }
+    bool may_be_folder =
+        word > sizeof "test" ? word + 1 < head.size && ascii_is_lower(space[1]) : first == '.';
+    return may_be_folder && try_prefix(line, take_folder_and_script);
+}
+
+/* PowerShell turns a program's first line on stderr into "cargo : line" and an error record. */
+static bool take_program(struct span *text) {
+    struct span program = span_take_until(text, ' ');
+    bool is_program =
+        is_word(program, "._-\\/") &&
+        (ends_with_any(program, LIST(".exe", ".cmd", ".bat")) ||
+         starts_with_any(program, LIST("cargo", "rustc", "npm", "npx", "pnpm", "yarn", "node",
+                                       "bun", "py", "uv", "poetry", "go", "mvn", "gradle", "java",
+                                       "gcc", "clang", "make", "cmd", "tsc", "eslint", "jest",
+                                       "vitest", "ruff", "mypy", "docker", ".\\", "./")));
+    return is_program && span_take(text, ":") && take_gap(text);
+}
+
+static bool opens_record(struct span line) {
+    const char *space = line.size ? memchr(line.data, ' ', span_head(line, 40).size) : NULL;
+    return space && span_starts(span_from(line, (size_t)(space - line.data)), " :");
+}
+
+/* Whether the line is part of an error record's decoration, whose wording follows the locale. */
+static bool is_decoration(struct wrappers *wrappers, struct span line) {
+    struct span body = span_trim(line);
+    bool follows_record = wrappers->follows_record;
+    wrappers->follows_record = false;
+    if (span_starts(body, "+ FullyQualifiedErrorId")) {
+        wrappers->record_lines = 0;
+        wrappers->follows_record = true;
+        return true;
+    }
+    if (!wrappers->record_lines) {
+        return follows_record && !body.size;
+    }
+    wrappers->record_lines--;
+    wrappers->in_record |= span_starts(body, "+ ") || span_has(body, ".ps1:") ||
+                           (span_has(body, ":1 ") && ascii_is_digit(body.data[body.size - 1])) ||
+                           span_starts(body, "At line:");
+    return wrappers->in_record;
+}
+
+static void give_held(struct wrappers *wrappers) {
+    if (wrappers->held.size) {
+        wrappers->take(wrappers->context, buffer_span(&wrappers->held));
+        buffer_truncate(&wrappers->held, 0);
+    }
+}
+
+/* PowerShell wraps stderr to the console's width, and leaves the space at each break. */
+static void unwrap(struct wrappers *wrappers, struct span line) {
+    struct buffer *held = &wrappers->held;
+    size_t first_word = text_before(line, " ").size;
+    if (!first_word || held->size + first_word < NARROWEST_CONSOLE ||
+        held->size > LONGEST_UNWRAPPED) {
+        give_held(wrappers);
+    }
+    bool may_continue = span_ends(line, " ") && span_trim(line).size && !span_ends(line, "... ");
+    if (!held->size && !may_continue) {
+        wrappers->take(wrappers->context, line);
+        return;
+    }
+    buffer_add(held, line);
+    if (!may_continue) {
+        give_held(wrappers);
+    }
+}
+
+void wrappers_feed(void *context, struct span line) {
+    struct wrappers *wrappers = context;
+    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line); count++) {
+    }
+    if (opens_record(line) && try_prefix(&line, take_program)) {
+        give_held(wrappers);
+        wrappers->is_powershell = true;
+        wrappers->record_lines = LONGEST_RECORD;
+        wrappers->in_record = false;
+    } else if (!wrappers->is_powershell) {
+        wrappers->take(wrappers->context, line);
+        return;
+    } else if (is_decoration(wrappers, line)) {
+        give_held(wrappers);
+        return;
+    }
+    span_take(&line, "System.Management.Automation.RemoteException"); /* its empty line */
+    unwrap(wrappers, line);
+}
+
+bool wrappers_finish(struct wrappers *wrappers) {
+    give_held(wrappers);
+    bool failed = wrappers->held.failed;
+    buffer_free(&wrappers->held);
+    return !failed;
+}

@@ -1,0 +1,21 @@
+/* Removes what CI services, workspace runners and PowerShell put around a tool's own lines. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Starts as zeros, but for `take` and `context`. */
+struct wrappers {
+    void (*take)(void *context, struct span line);
+    void *context;
+    bool is_powershell;
+    int record_lines;    /* how many more lines may belong to a PowerShell error record */
+    bool in_record;      /* past the record's message */
+    bool follows_record; /* the blank line after it is its own too */
+    struct buffer held;  /* a line that PowerShell may have wrapped */
+};
+
+/* Takes void * to serve as the `take` of struct lines. */
+void wrappers_feed(void *context, struct span line);
+
+/* Gives what is held and frees it. False when memory ran out at any point. */
+bool wrappers_finish(struct wrappers *wrappers);

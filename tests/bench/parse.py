@@ -1,0 +1,169 @@
+"""Measures the parsers on the labelled logs of ../shared/outputs, and their speed beside grep."""
+
+import argparse
+import json
+import resource
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from support import SHARED, connect, value
+
+Record = dict[str, Any]
+
+LOG_SIZE = 50_000_000
+LARGE_LOGS = {
+    "cargo_test": (
+        "running 900000 tests\n",
+        "test store::tests::keeps_the_order_of_entries_{} ... ok\n",
+        "test last ... FAILED\n\nfailures:\n\n---- last stdout ----\n"
+        "thread 'last' panicked at src/lib.rs:9:5:\nboom\n\nfailures:\n    last\n\n"
+        "test result: FAILED. 899999 passed; 1 failed; 0 ignored\n",
+    ),
+    "pytest": (
+        "=== test session starts ===\n",
+        "tests/test_store.py::test_keeps_the_order[{}] PASSED                  [ 50%]\n",
+        "=== FAILURES ===\n___ test_last ___\ntests/test_store.py:9: in test_last\n"
+        "E   assert 1 == 2\n=== 1 failed, 600000 passed in 9.00s ===\n",
+    ),
+}
+
+
+def read_records(name: str) -> list[Record]:
+    with (SHARED / "outputs" / name).open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def same_file(label: str, found: str | None) -> bool:
+    a, b = label.replace("\\", "/"), (found or "").replace("\\", "/")
+    return bool(b) and (a.endswith(b) or b.endswith(a))
+
+
+def matches(label: Record, found: Record) -> bool:
+    """A null field of the label is not judged."""
+    return (
+        (label["file"] is None or same_file(label["file"], found["file"]))
+        and all(label[key] in (None, found[key]) for key in ("line", "code", "severity"))
+        and (label["test"] or "") in (found["test"] or "")
+        and (label["message_has"] or "") in found["message"]
+    )
+
+
+def score(db: sqlite3.Connection, case: Record, evaluator: str, verbose: bool) -> Counter[str]:
+    signal = json.loads(value(db, "SELECT reflect_signal(?, ?)", evaluator, case["output"]))
+    unmatched, missed = list(signal["errors"]), []
+    for label in case["errors"]:
+        found = next((error for error in unmatched if matches(label, error)), None)
+        if found:
+            unmatched.remove(found)
+        else:
+            missed.append(label)
+    is_right = signal["passed"] == case["passed"]
+    if verbose and (missed or unmatched or not is_right):
+        print(f"{case['id']} as {evaluator}: passed {signal['passed']}, {signal['summary']}")
+        for kind, errors in (("missed", missed), ("extra", unmatched)):
+            for error in errors:
+                print(f"  {kind}: {error}")
+    return Counter(
+        runs=1,
+        right=is_right,
+        false_green=signal["passed"] is True and not case["passed"],
+        labelled=len(case["errors"]),
+        reported=len(signal["errors"]),
+        matched=len(case["errors"]) - len(missed),
+    )
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part}/{whole} ({part / whole:.1%})"
+
+
+def measure_accuracy(db: sqlite3.Connection, verbose: bool) -> bool:
+    cases = read_records("cases.jsonl")
+    holds = True
+    for mode in ("named", "auto"):
+        total: Counter[str] = Counter()
+        for case in cases:
+            total.update(score(db, case, "auto" if mode == "auto" else case["evaluator"], verbose))
+        print(
+            f"{mode:5}  failing runs read as passing {total['false_green']}, "
+            f"verdicts {share(total['right'], total['runs'])}, "
+            f"found {share(total['matched'], total['labelled'])}, "
+            f"real {share(total['matched'], total['reported'])}"
+        )
+        holds &= (
+            not total["false_green"]
+            and total["right"] >= 0.98 * total["runs"]
+            and total["matched"] >= 0.97 * max(total["labelled"], total["reported"])
+        )
+    return holds
+
+
+def measure_classification(db: sqlite3.Connection) -> bool:
+    written = {row["id"] for row in db.execute("SELECT id FROM reflect_rules")}
+    slugs = [
+        value(db, "SELECT reflect_classify(?, ?, ?)", m["evaluator"], m["message"], m["code"])
+        for m in read_records("messages.jsonl")
+    ]
+    classified = sum(slug is not None for slug in slugs)
+    by_rule = sum(slug in written for slug in slugs)
+    print(
+        f"messages classified {share(classified, len(slugs))}: "
+        f"by a written rule {share(by_rule, len(slugs))}, "
+        f"by a slug made from the code {share(classified - by_rule, len(slugs))}"
+    )
+    return classified >= 0.9 * len(slugs)
+
+
+def grep_seconds(path: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(["grep", "-cE", "FAILED|panicked|error", path], capture_output=True, check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def parse_seconds(db: sqlite3.Connection, evaluator: str, log: bytes) -> float:
+    start = time.process_time()
+    signal = json.loads(value(db, "SELECT reflect_signal(?, ?)", evaluator, log))
+    seconds = time.process_time() - start
+    if len(signal["errors"]) != 1:
+        raise RuntimeError(f"the failure at the end was not reported: {signal}")
+    return seconds
+
+
+def measure_speed(db: sqlite3.Connection) -> None:
+    for name, (start, line, end) in LARGE_LOGS.items():
+        body = "".join(line.format(i) for i in range(LOG_SIZE // len(line.format(100_000))))
+        log = (start + body + end).encode()
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "log"
+            path.write_bytes(log)
+            grep = min(grep_seconds(path) for _ in range(5))
+        for evaluator in (name, "auto"):
+            ours = min(parse_seconds(db, evaluator, log) for _ in range(5))
+            print(
+                f"50 MB {name} log as {evaluator}: {ours * 1000:.0f} ms of CPU, "
+                f"grep {grep * 1000:.0f} ms, ratio {ours / grep:.2f}"
+            )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--verbose", action="store_true", help="list each disagreement")
+    parser.add_argument("--no-speed", action="store_true", help="skip the large logs")
+    options = parser.parse_args()
+    db = connect()
+    holds = measure_accuracy(db, options.verbose)
+    holds &= measure_classification(db)
+    if not options.no_speed:
+        measure_speed(db)
+    return 0 if holds else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
