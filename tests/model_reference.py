@@ -11,7 +11,7 @@ from support import BUILD
 from tokenizers import Tokenizer  # type: ignore[import-untyped]
 
 MODEL = BUILD / "model"
-REFERENCE = BUILD / "model-reference"
+REFERENCE = MODEL / "reference"
 DRIVER = BUILD / "drivers" / "embed"
 WINDOW = 256
 

@@ -97,18 +97,16 @@ def first_vector_seconds(rounds: int = 5) -> Timings:
 
 def multiply_seconds(tokens: int, rounds: int = 10) -> Timings:
     """The matrix products of one pass: our kernel, against the sgemm of NumPy's OpenBLAS."""
-    rng = np.random.default_rng(5)
-    operands = [
-        (
-            rng.random((outputs, inputs), dtype=np.float32),
-            rng.random((inputs, tokens), dtype=np.float32),
-            np.empty((outputs, tokens), dtype=np.float32),
-        )
-        for outputs, inputs in PRODUCTS
-    ]
+    weights = [np.full(shape, 0.5, dtype=np.float32) for shape in PRODUCTS]
+    rows = {width: np.ones((tokens, width), dtype=np.float32) for width in (384, 1536)}
+    columns = {width: states.T.copy() for width, states in rows.items()}
 
     def sgemm() -> float:
-        return cpu_seconds(lambda: [np.matmul(a, b, out=out) for a, b, out in operands])
+        """With the tokens as rows or as columns, whichever it does faster."""
+        return min(
+            cpu_seconds(lambda: all((rows[w.shape[1]] @ w.T).size for w in weights)),
+            cpu_seconds(lambda: all((w @ columns[w.shape[1]]).size for w in weights)),
+        )
 
     return alternate(
         lambda: min(map(float, drive("multiply", str(tokens), "3"))),
