@@ -29,7 +29,6 @@ static void offer(struct log *log, struct span text, bool is_cut) {
         } else if (code != SQLITE_NOMEM) {
             report_unreadable(parser, error.message);
         }
-        draft_end(parser);
         parser->is_partial |= is_cut;
         parser->awaits_ending |= is_cut;
     }

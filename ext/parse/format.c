@@ -1,7 +1,7 @@
 #include "base/utf8.h"
 #include "parse/log.h"
 
-enum { MOST_TRACE_MESSAGE_LINES = 4 };
+enum { MAX_TEXT_SIZE = 1 << 15, MOST_TRACE_MESSAGE_LINES = 4 };
 
 void field_set(struct field *field, struct span text) {
     field->size = 0;
@@ -21,8 +21,23 @@ void field_add(struct field *field, const char *separator, struct span text) {
     }
 }
 
+void line_init(struct line *line, struct span text) {
+    line->whole =
+        text.size && ascii_is_space(text.data[text.size - 1]) ? span_trim_end(text) : text;
+    line->text = line->whole.size > MAX_TEXT_SIZE ? utf8_prefix(text, MAX_TEXT_SIZE) : line->whole;
+    size_t indent = 0;
+    while (indent < line->text.size && ascii_is_space(text.data[indent])) {
+        indent++;
+    }
+    line->indent = indent;
+    line->body = span_from(line->text, indent);
+    line->number = 0;
+    line->has_place = line->was_searched = false;
+}
+
 bool line_find_place(struct line *line) {
-    if (!line->has_place) {
+    if (!line->was_searched) {
+        line->was_searched = true;
         line->after_place = line->body;
         line->has_place = take_place(&line->after_place, &line->place);
     }
@@ -183,6 +198,12 @@ void tool_failed(struct parser *parser, struct span summary) {
     }
 }
 
+void run_failed(struct parser *parser) {
+    if (!host_of(parser)) {
+        parser->log->run_failed_at = parser->log->position;
+    }
+}
+
 void tool_ended(struct parser *parser, int errors, struct span summary) {
     draft_end(parser);
     parser->is_recognised = true;
@@ -202,6 +223,16 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
         parser->failed += failed;
         parser->log->last_tally_at = parser->log->position;
     }
+}
+
+struct span json_span(const struct json *object, const char *key) {
+    return span_of(json_text(json_member(object, key)));
+}
+
+struct place json_place(const struct json *object, const char *file, const char *line,
+                        const char *column) {
+    return (struct place){json_span(object, file), json_int(json_member(object, line), 0),
+                          json_int(json_member(object, column), 0)};
 }
 
 enum stage stage_of_exception(struct span message, enum stage otherwise) {

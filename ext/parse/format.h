@@ -30,10 +30,14 @@ struct line {
     struct span text;  /* the same, cut to a length that is quick to search */
     struct span body;  /* the text without its indentation */
     size_t indent;
-    bool has_place; /* the body starts "file:1:2: ". Not yet set for the parser asked first */
+    size_t number;
+    bool was_searched; /* for a place, by line_find_place */
+    bool has_place;    /* the body starts "file:1:2" */
     struct place place;
     struct span after_place;
 };
+
+void line_init(struct line *line, struct span text);
 
 /* Fills in the line's place. */
 bool line_find_place(struct line *line);
@@ -76,6 +80,7 @@ struct parser {
     bool awaits_ending;
     bool is_partial; /* the tool stopped early, or its output is damaged */
     bool has_tally;
+    bool ran_tests;         /* though it does not count them */
     int64_t passed, failed; /* tests, by the tool's summaries */
     int64_t counted;        /* errors, by the tool's summaries */
     int64_t found;          /* errors, by us */
@@ -87,6 +92,7 @@ struct format {
     const char *name;
     size_t state_size;
     const char *first_bytes; /* how the bodies of the lines that open its blocks can start */
+    const char *last_bytes;  /* or how they can end */
     bool reads_places;       /* also offer it each line that starts with a place */
     bool reads_all;          /* offer it every line */
     bool yields;             /* has no blocks, so it is not asked first about the next line */
@@ -128,7 +134,15 @@ void tool_ended(struct parser *parser, int errors, struct span summary);
 /* The tool says that it failed. The line becomes the error if the parser finds no other. */
 void tool_failed(struct parser *parser, struct span summary);
 
+/* Something says that the run failed, but not why. The end of the output may. */
+void run_failed(struct parser *parser);
+
 void parser_out_of_memory(struct parser *parser);
+
+/* A member's string, absent when it is none; and a place from three members. */
+struct span json_span(const struct json *object, const char *key);
+struct place json_place(const struct json *object, const char *file, const char *line,
+                        const char *column);
 
 /* How far Python or Node had come when it raised this. */
 enum stage stage_of_exception(struct span message, enum stage otherwise);

@@ -1,6 +1,7 @@
 #include "parse/lines.h"
 
 #include "base/utf8.h"
+#include "parse/scan.h"
 
 enum { SNIFFED_SIZE = 4, DECODED_SLICE = 1 << 16, TAIL_SIZE = 8192, MAX_BINARY_LINE = 1 << 22 };
 
@@ -65,6 +66,10 @@ static void give_cleaned(struct lines *lines, struct span raw) {
     /* Bad bytes grow when they are replaced, so less is kept of binary data. */
     if (raw.size > MAX_BINARY_LINE && (memchr(raw.data, 0, raw.size) || !utf8_is_valid(raw))) {
         raw = span_head(raw, MAX_BINARY_LINE);
+    }
+    /* terminfo ends each colour with a choice of character set. */
+    for (struct span before; split_first(raw, "\x1b(B", &before, &raw);) {
+        utf8_add_printable(&lines->printable, before);
     }
     utf8_add_printable(&lines->printable, raw);
     lines->take(lines->context, repair(&lines->repaired, buffer_span(&lines->printable)));

@@ -3,7 +3,7 @@
 
 #include "parse/findings.h"
 
-enum { FORMAT_COUNT = 4 };
+enum { FORMAT_COUNT = 16 };
 
 /* In the order in which they are offered a line. */
 extern const struct format *const formats[FORMAT_COUNT];
@@ -15,6 +15,7 @@ struct log {
     struct findings findings;
     size_t position;
     size_t last_tally_at;
+    size_t run_failed_at;
     bool is_cut;
     bool is_out_of_memory;
 };

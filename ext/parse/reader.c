@@ -7,7 +7,7 @@
 #include "parse/tail.h"
 #include "parse/wrappers.h"
 
-enum { MAX_TEXT_SIZE = 1 << 15, LONGEST_CUT_MARK = 100, SHORTEST_COMMIT_LINE = 14 };
+enum { LONGEST_CUT_MARK = 100, SHORTEST_COMMIT_LINE = 14 };
 
 /* Output of git that quotes other text, which may well be a log. */
 enum quotation { QUOTING_NOTHING, QUOTING_DIFF, QUOTING_COMMIT };
@@ -21,6 +21,7 @@ struct log_reader {
     enum quotation quotation;
     struct parser *current;      /* took the last line that anyone took */
     uint32_t by_first_byte[256]; /* sets of parsers, a bit for each */
+    uint32_t by_last_byte[256];
     uint32_t place_readers;
     struct log log;
 };
@@ -60,7 +61,8 @@ static void leave(struct parser *parser) {
 }
 
 static void offer_to_others(struct log_reader *reader, struct line *line) {
-    uint32_t wanted = reader->by_first_byte[(unsigned char)line->body.data[0]];
+    uint32_t wanted = reader->by_first_byte[(unsigned char)line->body.data[0]] |
+                      reader->by_last_byte[(unsigned char)line->body.data[line->body.size - 1]];
     if (line_find_place(line)) {
         wanted |= reader->place_readers;
     }
@@ -90,15 +92,8 @@ static void read_line(void *context, struct span text) {
     struct log_reader *reader = context;
     struct log *log = &reader->log;
     struct line line;
-    line.whole = text.size && ascii_is_space(text.data[text.size - 1]) ? span_trim_end(text) : text;
-    line.text = line.whole.size > MAX_TEXT_SIZE ? utf8_prefix(text, MAX_TEXT_SIZE) : line.whole;
-    line.indent = 0;
-    while (line.indent < line.text.size && ascii_is_space(text.data[line.indent])) {
-        line.indent++;
-    }
-    line.body = span_from(line.text, line.indent);
-    line.has_place = false;
-    log->position++;
+    line_init(&line, text);
+    line.number = ++log->position;
     log->is_cut |= marks_cut(line.body);
 
     struct parser *current = reader->current;
@@ -128,6 +123,9 @@ static void enlist(struct log_reader *reader, size_t index, const char *wanted) 
     }
     for (const char *byte = format->first_bytes; byte && *byte; byte++) {
         reader->by_first_byte[(unsigned char)*byte] |= 1U << index;
+    }
+    for (const char *byte = format->last_bytes; byte && *byte; byte++) {
+        reader->by_last_byte[(unsigned char)*byte] |= 1U << index;
     }
     for (size_t byte = 0; format->reads_all && byte <= UINT8_MAX; byte++) {
         reader->by_first_byte[byte] |= 1U << index;

@@ -2,10 +2,22 @@
 
 /* The more particular a format's lines, the earlier it stands. */
 #define FORMATS(ROW)                                                                               \
+    ROW(junit)                                                                                     \
+    ROW(sarif)                                                                                     \
     ROW(cargo)                                                                                     \
+    ROW(go)                                                                                        \
+    ROW(vitest)                                                                                    \
+    ROW(jest)                                                                                      \
     ROW(pytest)                                                                                    \
+    ROW(python)                                                                                    \
+    ROW(maven)                                                                                     \
     ROW(tsc)                                                                                       \
-    ROW(eslint)
+    ROW(mypy)                                                                                      \
+    ROW(ruff)                                                                                      \
+    ROW(eslint)                                                                                    \
+    ROW(gcc)                                                                                       \
+    ROW(node)                                                                                      \
+    ROW(generic)
 
 #define DECLARE(name) extern const struct format name##_format;
 FORMATS(DECLARE)

@@ -22,8 +22,23 @@ static bool exited_cleanly(const struct ending *ending) {
     return ending->has_exit_code && ending->exit_code == 0 && !ending->fault;
 }
 
-static bool exited_badly(const struct ending *ending) {
-    return ending->fault || (ending->has_exit_code && ending->exit_code != 0);
+static bool says_run_failed(const struct log *log) {
+    return log->run_failed_at && log->run_failed_at >= log->last_tally_at;
+}
+
+static bool ended_badly(const struct judgement *judgement) {
+    const struct ending *ending = judgement->ending;
+    return ending->fault || (ending->has_exit_code && ending->exit_code != 0) ||
+           says_run_failed(judgement->log);
+}
+
+static bool any_tool_failed(const struct log *log) {
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        if (log->parsers[i].failure.size) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Whether the finding was only printed by a run that then went on. */
@@ -54,9 +69,16 @@ static bool is_named_error(const struct judgement *judgement, const struct findi
            !is_excused(judgement, finding);
 }
 
-static bool is_any_error(const struct judgement *judgement, const struct finding *finding) {
-    (void)judgement;
-    return !finding->diagnostic.is_warning;
+static bool is_of_failed_tool(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) ||
+           (finding->parser->failure.size && finding->proof != PROOF_LOGGED);
+}
+
+/* What a test printed explains nothing once its runner has reported on it. */
+static bool is_unreported_error(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) ||
+           (!finding->diagnostic.is_warning && finding->position > judgement->log->last_tally_at &&
+            !any_tool_failed(judgement->log));
 }
 
 static bool is_surely_counted(const struct judgement *judgement, const struct finding *finding) {
@@ -91,15 +113,6 @@ static void choose(struct judgement *judgement, finding_test *test) {
     }
 }
 
-static bool any_tool_failed(const struct log *log) {
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (log->parsers[i].failure.size) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static int by_position(const void *left, const void *right) {
     const struct finding *a = *(const struct finding *const *)left;
     const struct finding *b = *(const struct finding *const *)right;
@@ -113,11 +126,11 @@ static void choose_findings(struct judgement *judgement) {
     judgement->only = judgement->errors ? judgement->log->named : NULL;
     choose(judgement, is_firm_error);
     choose(judgement, judgement->errors ? is_surely_counted : counts);
-    bool has_failed = exited_badly(judgement->ending) || any_tool_failed(judgement->log);
+    bool has_failed = ended_badly(judgement) || any_tool_failed(judgement->log);
     if (!judgement->errors && has_failed && !judgement->ending->fault) {
-        choose(judgement, is_any_error);
-        if (!judgement->errors) {
-            choose(judgement, counts);
+        finding_test *const resorts[] = {is_of_failed_tool, is_unreported_error, counts};
+        for (size_t i = 0; i < sizeof resorts / sizeof *resorts && !judgement->errors; i++) {
+            choose(judgement, resorts[i]);
         }
     }
     qsort((void *)judgement->chosen, judgement->count, sizeof(struct finding *), by_position);
@@ -181,7 +194,7 @@ static void explain_failures(struct judgement *judgement, struct diagnostic *dia
     }
     if (ending->fault) {
         add_error(judgement, diagnostics, evaluator, span_of(ending->fault));
-    } else if (exited_badly(ending) && !judgement->errors) {
+    } else if (ended_badly(judgement) && !judgement->errors) {
         char silent[sizeof "exit code -2147483648 and no output"];
         sqlite3_snprintf(sizeof silent, silent, "exit code %d and no output", ending->exit_code);
         add_error(judgement, diagnostics, evaluator, tail.size ? tail : span_of(silent));
@@ -208,16 +221,18 @@ struct totals {
 
 static struct totals add_up(const struct judgement *judgement) {
     struct totals totals = {0};
+    bool ran_tests = false;
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         const struct parser *parser = &judgement->log->parsers[i];
         judgement->report->is_recognised |= parser->is_recognised || judgement->has_errors[i];
         totals.passed += parser->passed;
         totals.failed += parser->failed;
         totals.ran_no_test |= parser->has_tally;
+        ran_tests |= parser->ran_tests;
         totals.is_unfinished |= parser->awaits_ending;
         totals.is_partial |= parser->is_partial || parser->found < parser->counted;
     }
-    totals.ran_no_test &= !totals.passed && !totals.failed;
+    totals.ran_no_test &= !totals.passed && !totals.failed && !ran_tests;
     return totals;
 }
 
@@ -261,7 +276,7 @@ static const char *summarize(const struct judgement *judgement, const struct tot
 static void conclude(struct judgement *judgement) {
     struct report *report = judgement->report;
     struct totals totals = add_up(judgement);
-    report->is_recognised |= judgement->count > 0;
+    report->is_recognised |= judgement->count > 0 || says_run_failed(judgement->log);
     bool is_doubtful = totals.is_unfinished || totals.ran_no_test;
     if (judgement->errors) {
         report->verdict = VERDICT_FAILED;

@@ -185,7 +185,8 @@ static bool read_diagnostic(struct parser *parser, const struct line *line) {
     bool is_near = cargo->block_lines++ < LONGEST_DIAGNOSTIC_GAP;
     if (span_take(&body, "--> ")) {
         if (!draft->line && take_place(&body, &place) &&
-            (draft->is_open || parser->is_named || has_any(place.file, LIST(".rs", ".toml")))) {
+            (draft->is_open || parser->is_named || draft->code.size ||
+             has_any(place.file, LIST(".rs", ".toml")))) {
             draft->is_open = true;
             locate_diagnostic(parser, &place);
         }
@@ -488,10 +489,10 @@ static void leave(struct parser *parser) {
 
 static void read_json(struct parser *parser, const struct json *root) {
     const struct json *message = json_member(root, "message");
-    struct span level = span_of(json_text(json_member(message, "level")));
-    struct span text = span_of(json_text(json_member(message, "message")));
+    struct span level = json_span(message, "level");
+    struct span text = json_span(message, "message");
     bool is_warning = span_is(level, "warning");
-    if (span_is(span_of(json_text(json_member(root, "reason"))), "build-finished")) {
+    if (span_is(json_span(root, "reason"), "build-finished")) {
         tool_ended(parser, !json_is_true(json_member(root, "success")),
                    span_of("the build failed"));
     }
@@ -499,7 +500,7 @@ static void read_json(struct parser *parser, const struct json *root) {
         read_closing_line(parser, text, is_warning)) {
         return;
     }
-    struct span code = span_of(json_text(json_member(json_member(message, "code"), "code")));
+    struct span code = json_span(json_member(message, "code"), "code");
     struct draft *draft = draft_begin(parser, stage_of(code, text), text);
     draft->is_warning = is_warning;
     field_set(&draft->code, code);
@@ -507,9 +508,7 @@ static void read_json(struct parser *parser, const struct json *root) {
     while (span && !json_is_true(json_member(span, "is_primary"))) {
         span = span->next;
     }
-    struct place place = {span_of(json_text(json_member(span, "file_name"))),
-                          json_int(json_member(span, "line_start"), 0),
-                          json_int(json_member(span, "column_start"), 0)};
+    struct place place = json_place(span, "file_name", "line_start", "column_start");
     draft_set_place(draft, &place);
     if (json_text(json_member(span, "label"))) {
         add_label(draft, json_member(span, "label")->string);

@@ -31,8 +31,7 @@ static struct span take_rule(struct span *text) {
     struct span message;
     struct span rule;
     if (!split_last(*text, "  ", &message, &rule) || !is_word(rule, "@/-_") ||
-        !(ascii_is_lower(rule.data[0]) || rule.data[0] == '@') ||
-        ends_with_any(span_trim(message), LIST("|"))) {
+        !(ascii_is_lower(rule.data[0]) || rule.data[0] == '@')) {
         return (struct span){0};
     }
     *text = message;
@@ -150,7 +149,11 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     if (eslint->wants_rule && parser->draft.is_open) {
-        field_set(&parser->draft.code, take_rule(&body));
+        struct span rule = take_rule(&body);
+        /* An excerpt's "12 |   name" is source, but a rule after an empty line of it has a dash. */
+        if (!span_ends(span_trim(body), "|") || span_has(rule, "-")) {
+            field_set(&parser->draft.code, rule);
+        }
         eslint->wants_rule = !parser->draft.code.size;
         return line->indent || !eslint->wants_rule || span_starts(body, ">");
     }
@@ -162,12 +165,10 @@ static void read_json(struct parser *parser, const struct json *root) {
     for (const struct json *file = json_items(results ? results : root); file; file = file->next) {
         const struct json *messages = json_member(file, "messages");
         for (const struct json *item = json_items(messages); item; item = item->next) {
-            struct place place = {span_of(json_text(json_member(file, "filePath"))),
-                                  json_int(json_member(item, "line"), 0),
-                                  json_int(json_member(item, "column"), 0)};
+            struct place place = json_place(item, "file", "line", "column");
+            place.file = json_span(file, "filePath");
             add(parser, &place, json_int(json_member(item, "severity"), 2) < 2,
-                span_of(json_text(json_member(item, "message"))),
-                span_of(json_text(json_member(item, "ruleId"))));
+                json_span(item, "message"), json_span(item, "ruleId"));
         }
         if (messages) {
             tool_ended(parser, 0, (struct span){0});
