@@ -28,6 +28,12 @@ COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
 EXTENSION_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs sqlite3) $(EXTENSION_LIBS)
 
+define link_program
+@mkdir -p $(@D)
+@echo "LD $@"
+@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+endef
+
 files = $(sort $(shell find $(1) -name '$(2)'))
 EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html)
 EXTENSION_SOURCES := $(call files,ext,*.c) $(BUILD)/generated/embedded.c
@@ -48,13 +54,14 @@ PRODUCTS := $(EXTENSION) $(BUILD)/reflect-mcp $(BUILD)/reflect
 all: $(PRODUCTS)
 
 $(EXTENSION): $(call loadable,$(EXTENSION_SOURCES))
-	$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(EXTENSION_LIBS)
+	@echo "LD $@"
+	@$(CC) $(SHARED) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(EXTENSION_LIBS)
 
 $(BUILD)/reflect-mcp: $(call linked,$(SERVER_SOURCES)) $(CORE_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+	$(link_program)
 
 $(BUILD)/reflect: $(call linked,$(CLI_SOURCES)) $(CORE_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+	$(link_program)
 
 $(BUILD)/loadable/%.o: %.c | $(REGISTRIES)
 	@mkdir -p $(@D)

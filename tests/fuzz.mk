@@ -40,6 +40,4 @@ instrumented-fuzzers:
 fuzzers: $(FUZZERS)
 
 $(FUZZERS): $(BUILD)/fuzzers/%: $(BUILD)/linked/tests/fuzz/%.o $(CORE_OBJECTS)
-	@mkdir -p $(@D)
-	@echo "LD $@"
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+	$(link_program) -fsanitize=fuzzer

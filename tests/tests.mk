@@ -39,9 +39,7 @@ demo: all
 	@python3 fixtures/demo/demo.py
 
 $(DRIVERS): $(BUILD)/drivers/%: $(BUILD)/linked/tests/drivers/%.o $(CORE_OBJECTS)
-	@mkdir -p $(@D)
-	@echo "LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROGRAM_LIBS)
+	$(link_program)
 
 $(VENV): $(REQUIREMENTS)
 	@$(SYSTEM_PYTHON) -c 'import sqlite3; sqlite3.Connection.enable_load_extension' 2>/dev/null || \
