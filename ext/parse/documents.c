@@ -88,10 +88,15 @@ static bool opens_document(struct span text) {
     return !rest.size || rest.data[0] == (text.data[0] == '{' ? '"' : '{');
 }
 
+static bool is_number(struct span text) {
+    span_take(&text, "-");
+    return is_word(text, ".,+-") && ascii_is_digit(text.data[0]);
+}
+
 static bool continues_document(struct span text) {
     return !text.size || strchr("\"{}],", text.data[0]) || opens_document(text) ||
            span_starts(text, "[\"") || span_starts(text, "[]") ||
-           (drop_suffix(&text, ","), is_word(text, ".-+"));
+           starts_with_any(text, LIST("true", "false", "null")) || is_number(text);
 }
 
 bool document_read_line(struct document *document, struct log *log, const struct line *line) {
@@ -103,9 +108,6 @@ bool document_read_line(struct document *document, struct log *log, const struct
     if (!document->depth && !opens_document(text)) {
         return false;
     }
-    buffer_add(&document->text, span_head(text, follow(document, text)));
-    if (!document->depth) {
-        close_document(document, log, false);
-    }
-    return true;
+    size_t size = follow(document, text);
+ buffer_add(&document->text, span_head(text, size)); if (!document->depth) { close_document(document, log, false); } return size == text.size;
 }

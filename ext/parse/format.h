@@ -86,6 +86,7 @@ struct parser {
     int64_t found;          /* errors, by us */
     size_t tests_ended_at;
     struct field failure; /* a closing line that reports failure */
+ size_t failed_at; const struct parser *failure_host;
 };
 
 struct format {

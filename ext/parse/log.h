@@ -15,7 +15,9 @@ struct log {
     struct findings findings;
     size_t position;
     size_t last_tally_at;
-    size_t run_failed_at;
+    bool run_failed;
+ /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
+ uint64_t source, running_source, run_failed_source;
     bool is_cut;
     bool is_out_of_memory;
 };

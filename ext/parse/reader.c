@@ -93,7 +93,7 @@ static void read_line(void *context, struct span text) {
     struct log *log = &reader->log;
     struct line line;
     line_init(&line, text);
-    line.number = ++log->position;
+    line.number = ++log->position; log->source = reader->wrappers.source;
     log->is_cut |= marks_cut(line.body);
 
     struct parser *current = reader->current;

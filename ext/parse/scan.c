@@ -129,8 +129,7 @@ bool looks_like_path(struct span text) {
     if (!text.size || text.size > LONGEST_PATH || strchr("\"'`+->|#*{=", text.data[0])) {
         return false;
     }
-    if (has_extension(text)) {
-        return !span_has(text, ": ") && (!span_has(text, "://") || span_starts(text, "file:"));
+    if (has_extension(text)) { return !has_any(text, LIST(": ", "\"", " = ", "('")) && (!span_has(text, "://") || span_starts(text, "file:"));
     }
     return (is_word(text, "/\\._-+") && !ascii_is_digit(text.data[0]) &&
             has_any(text, LIST("/", "\\"))) ||
@@ -223,10 +222,15 @@ bool read_javascript_frame(struct span text, struct place *place) {
         return false;
     }
     span_take(&text, "async ");
-    if (drop_suffix(&text, ")")) {
-        split_first(text, " (", &function, &text);
-    }
+    if (drop_suffix(&text, ")") && !split_first(text, " (", &function, &text)) { return false; }
     return take_place(&text, place) && !text.size;
+}
+
+bool read_vitest_frame(struct span text, struct place *place) {
+    struct span function;
+    if (!span_take(&text, "❯ ")) { return false; }
+    if (!span_has(text_before(text, " "), "/")) { split_first(text, " ", &function, &text); }
+    return take_place(&text, place);
 }
 
 bool read_java_frame(struct span text, struct place *place) {

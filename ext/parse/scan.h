@@ -49,6 +49,7 @@ bool is_library_file(struct span file);
 /* Each takes a line without its indentation. Java's reads only frames of the user's code. */
 bool read_python_frame(struct span text, struct place *place);
 bool read_javascript_frame(struct span text, struct place *place);
+bool read_vitest_frame(struct span text, struct place *place);
 bool read_java_frame(struct span text, struct place *place);
 
 /* Whether the text starts as "ValueError: ...", "a.b.BadException" or "Error [CODE]: ..." do. */

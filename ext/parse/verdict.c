@@ -22,19 +22,18 @@ static bool exited_cleanly(const struct ending *ending) {
     return ending->has_exit_code && ending->exit_code == 0 && !ending->fault;
 }
 
-static bool says_run_failed(const struct log *log) {
-    return log->run_failed_at && log->run_failed_at >= log->last_tally_at;
-}
+static bool reported_failure(const struct parser *parser) {
+ return parser->failure.size && !(parser->failure_host && parser->failure_host->tests_ended_at > parser->failed_at); }
 
 static bool ended_badly(const struct judgement *judgement) {
     const struct ending *ending = judgement->ending;
     return ending->fault || (ending->has_exit_code && ending->exit_code != 0) ||
-           says_run_failed(judgement->log);
+           judgement->log->run_failed;
 }
 
 static bool any_tool_failed(const struct log *log) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (log->parsers[i].failure.size) {
+        if (reported_failure(&log->parsers[i])) {
             return true;
         }
     }
@@ -71,13 +70,13 @@ static bool is_named_error(const struct judgement *judgement, const struct findi
 
 static bool is_of_failed_tool(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           (finding->parser->failure.size && finding->proof != PROOF_LOGGED);
+           (reported_failure(finding->parser) && (finding->proof != PROOF_LOGGED || finding->position > judgement->log->last_tally_at));
 }
 
 /* What a test printed explains nothing once its runner has reported on it. */
 static bool is_unreported_error(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           (!finding->diagnostic.is_warning && finding->position > judgement->log->last_tally_at &&
+           (!finding->diagnostic.is_warning && finding->position >= judgement->log->last_tally_at &&
             !any_tool_failed(judgement->log));
 }
 
@@ -188,7 +187,7 @@ static void explain_failures(struct judgement *judgement, struct diagnostic *dia
         const struct parser *parser = &log->parsers[i];
         bool is_unexplained =
             was_explained ? parser->counted && !judgement->only : !judgement->errors;
-        if (parser->failure.size && !judgement->has_errors[i] && is_unexplained) {
+        if (reported_failure(parser) && !judgement->has_errors[i] && is_unexplained) {
             add_error(judgement, diagnostics, parser->format->name, field_span(&parser->failure));
         }
     }
@@ -276,7 +275,7 @@ static const char *summarize(const struct judgement *judgement, const struct tot
 static void conclude(struct judgement *judgement) {
     struct report *report = judgement->report;
     struct totals totals = add_up(judgement);
-    report->is_recognised |= judgement->count > 0 || says_run_failed(judgement->log);
+    report->is_recognised |= judgement->count > 0 || judgement->log->run_failed;
     bool is_doubtful = totals.is_unfinished || totals.ran_no_test;
     if (judgement->errors) {
         report->verdict = VERDICT_FAILED;

@@ -7,7 +7,7 @@ enum {
     MOST_PREFIXES = 3,
     LONGEST_RECORD = 16,
     NARROWEST_CONSOLE = 50,
-    LONGEST_UNWRAPPED = 8192,
+    USUAL_CONSOLE = 119, LONGEST_UNWRAPPED = 8192,
 };
 
 /* Steps over text of this shape, in which 9 stands for any digit. */
@@ -73,7 +73,7 @@ static bool take_label(struct span *text) {
     span_take(text, "[");
     struct span label = span_take_until(text, ']');
     return is_word(label, "@/:_-") && !ascii_is_upper(label.data[0]) &&
-           !starts_with_any(label, LIST("gw", "error", "warn")) && take_gap(text);
+           !starts_with_any(label, LIST("gw", "error", "warn")) && span_take(text, " ");
 }
 
 /* "web:lint: " from Turborepo, "@scope/web: " from Lerna */
@@ -108,22 +108,24 @@ static bool take_service(struct span *text) {
            ends_with_any(service, LIST("-1", "_1", "-2", "_2"));
 }
 
-static bool try_prefix(struct span *line, bool (*take_prefix)(struct span *text)) {
-    struct span rest = *line;
-    bool found = take_prefix(&rest);
+static bool try_prefix(struct span *line, bool (*take)(struct span *text)) { struct span rest = *line; bool found = take(&rest);
     *line = found ? rest : *line;
     return found;
 }
 
+static bool try_source(struct span *line, bool (*take)(struct span *text), uint64_t *source) { struct span labelled = *line; bool found = try_prefix(line, take); *source = found ? span_hash(text_before(labelled, " ")) : *source;
+    return found;
+}
+
 /* This runs on every line, so a byte or two decides which prefixes are worth trying. */
-static bool take_prefix(struct span *line) {
+static bool take_prefix(struct span *line, uint64_t *source) {
     struct span head = span_head(*line, LONGEST_PREFIX);
     if (!head.size || head.data[0] == ' ' || head.data[0] == '\t') {
         return false;
     }
     char first = head.data[0];
     if (((first == '[' || ascii_is_digit(first)) && try_prefix(line, take_timestamp)) ||
-        (first == '[' && try_prefix(line, take_label)) ||
+        (first == '[' && try_source(line, take_label, source)) ||
         (first == '#' && try_prefix(line, take_hash_mark)) ||
         (memchr(head.data, '\t', head.size) && try_prefix(line, take_job_and_step))) {
         return true;
@@ -132,14 +134,14 @@ static bool take_prefix(struct span *line) {
     size_t word = space ? (size_t)(space - head.data) : head.size;
     char last = head.data[word - 1];
     if (last == ':') {
-        return try_prefix(line, take_task);
+        return try_source(line, take_task, source);
     }
-    if ((last == '1' || last == '2') && try_prefix(line, take_service)) {
+    if ((last == '1' || last == '2') && try_source(line, take_service, source)) {
         return true;
     }
     bool may_be_folder =
         word > sizeof "test" ? word + 1 < head.size && ascii_is_lower(space[1]) : first == '.';
-    return may_be_folder && try_prefix(line, take_folder_and_script);
+    return may_be_folder && try_source(line, take_folder_and_script, source);
 }
 
 /* PowerShell turns a program's first line on stderr into "cargo : line" and an error record. */
@@ -187,15 +189,16 @@ static void give_held(struct wrappers *wrappers) {
     }
 }
 
-/* PowerShell wraps stderr to the console's width, and leaves the space at each break. */
-static void unwrap(struct wrappers *wrappers, struct span line) {
+/* PowerShell wraps stderr to the console's width. It breaks after a space, which it leaves, or
+ * within a word at the last column. `width` includes any prefix. */
+static void unwrap(struct wrappers *wrappers, struct span line, size_t width) {
     struct buffer *held = &wrappers->held;
     size_t first_word = text_before(line, " ").size;
     if (!first_word || held->size + first_word < NARROWEST_CONSOLE ||
-        held->size > LONGEST_UNWRAPPED) {
+        held->size > LONGEST_UNWRAPPED || starts_with_any(line, LIST("error:", "error[", "warning:", "test ", "FAIL", "=="))) {
         give_held(wrappers);
     }
-    bool may_continue = span_ends(line, " ") && span_trim(line).size && !span_ends(line, "... ");
+    bool may_continue = span_ends(line, " ") ? span_trim(line).size && !span_ends(line, "... ") : width == USUAL_CONSOLE && !ends_with_any(line, LIST("=", "_", "-", "]", "!"));
     if (!held->size && !may_continue) {
         wrappers->take(wrappers->context, line);
         return;
@@ -208,9 +211,11 @@ static void unwrap(struct wrappers *wrappers, struct span line) {
 
 void wrappers_feed(void *context, struct span line) {
     struct wrappers *wrappers = context;
-    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line); count++) {
+    wrappers->source = 0;
+ for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &wrappers->source); count++) {
     }
-    if (opens_record(line) && try_prefix(&line, take_program)) {
+    size_t width = line.size;
+ if (opens_record(line) && try_prefix(&line, take_program)) {
         give_held(wrappers);
         wrappers->is_powershell = true;
         wrappers->record_lines = LONGEST_RECORD;
@@ -223,7 +228,7 @@ void wrappers_feed(void *context, struct span line) {
         return;
     }
     span_take(&line, "System.Management.Automation.RemoteException"); /* its empty line */
-    unwrap(wrappers, line);
+    unwrap(wrappers, line, width);
 }
 
 bool wrappers_finish(struct wrappers *wrappers) {

@@ -7,7 +7,8 @@
 struct wrappers {
     void (*take)(void *context, struct span line);
     void *context;
-    bool is_powershell;
+    uint64_t source; /* a hash of the task or service that the line is labelled with, or 0 */
+ bool is_powershell;
     int record_lines;    /* how many more lines may belong to a PowerShell error record */
     bool in_record;      /* past the record's message */
     bool follows_record; /* the blank line after it is its own too */

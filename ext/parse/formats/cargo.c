@@ -107,7 +107,8 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
     }
     struct draft *draft = &parser->draft;
     if (!cargo->in_output) {
-        bool is_sure = span_starts(code, "E0") || is_cargo_error(text);
+        bool is_building = parser->awaits_ending && !cargo->is_running && !is_warning;
+ bool is_sure = span_starts(code, "E0") || is_cargo_error(text) || is_building;
         draft = draft_begin(parser, code.size ? stage_of(code, text) : STAGE_SETUP, text);
         draft->is_warning = is_warning;
         draft->proof = is_sure ? PROOF_CRASH : PROOF_GUESS;
@@ -246,6 +247,11 @@ static struct draft *mention(struct parser *parser, enum mention kind, struct sp
     return draft;
 }
 
+/* A doc test that panics in generated code is better placed by its name. */
+static void locate_panic(struct draft *draft, const struct place *place) {
+    if (!has_any(place->file, LIST("rustdoctest", "doctest_bundle"))) { draft_descend(draft, place); }
+}
+
 /* Before Rust 1.73 the message came first, in quotes: 'message', src/lib.rs:1:2 */
 static void read_old_panic(struct parser *parser, struct span text) {
     struct cargo *cargo = parser->state;
@@ -253,8 +259,7 @@ static void read_old_panic(struct parser *parser, struct span text) {
     struct span message;
     struct place place;
     cargo->block = IN_OLD_PANIC;
-    if (split_last(text, "', ", &message, &rest) && take_place(&rest, &place)) {
-        draft_descend(&parser->draft, &place);
+    if (split_last(text, "', ", &message, &rest) && take_place(&rest, &place)) { locate_panic(&parser->draft, &place);
         text = message;
         cargo->block = IN_NOTHING;
     }
@@ -292,10 +297,7 @@ static bool read_panic(struct parser *parser, struct span text) {
         read_old_panic(parser, text);
     } else {
         cargo->block = IN_PANIC;
-        /* A doc test panics in a generated file, so its own line says more. */
-        if (take_place(&text, &place) && !span_has(field_span(&draft->test), "(line ")) {
-            draft_descend(draft, &place);
-        }
+        if (take_place(&text, &place)) { locate_panic(draft, &place); }
     }
     return true;
 }
@@ -338,6 +340,16 @@ static void read_test_output(struct parser *parser, struct span body) {
     }
 }
 
+/* Without capture, the error that a test returns is printed as it runs. */
+static bool read_returned_error(struct parser *parser, struct span text) {
+    struct cargo *cargo = parser->state;
+    if (!cargo->is_running || !cargo->started.size || !span_starts(text, "Error: ")) { return false; }
+    struct draft *draft = mention(parser, MENTION_DETAIL, field_span(&cargo->started));
+    field_set(&draft->message, text);
+    draft->proof = PROOF_CRASH;
+    return true;
+}
+
 /* "test name ... FAILED", "name --- FAILED" and the summary */
 static bool read_test_line(struct parser *parser, struct span text) {
     struct cargo *cargo = parser->state;
@@ -352,9 +364,8 @@ static bool read_test_line(struct parser *parser, struct span text) {
         field_set(&cargo->started, name);
         if (span_starts(result, " FAILED")) {
             mention(parser, MENTION_PROGRESS, name);
-            cargo->started.size = 0;
-        }
-    } else if (span_is(text, "FAILED") && cargo->started.size) {
+            cargo->started.size = 0; }
+ read_returned_error(parser, span_trim(result)); } else if (span_is(text, "FAILED") && cargo->started.size) {
         mention(parser, MENTION_PROGRESS, field_span(&cargo->started));
     } else if (cargo->is_running && drop_suffix(&text, " --- FAILED")) {
         mention(parser, MENTION_PROGRESS, text);
@@ -392,8 +403,7 @@ static bool read_nextest_line(struct parser *parser, struct span body) {
                (span_starts(status, "TRY") && !cargo->is_running && !span_ends(status, "PASS"))) {
         split_last(rest, " ", &body, &rest);
         mention(parser, cargo->is_running ? MENTION_PROGRESS : MENTION_LIST, rest);
-        draft_end(parser);
-        parser->awaits_ending = cargo->is_running;
+        field_set(&cargo->started, rest); draft_end(parser); parser->awaits_ending = cargo->is_running;
     }
     return true;
 }
@@ -437,8 +447,10 @@ static bool read_block(struct parser *parser, const struct line *line) {
 
 static bool read_progress(struct parser *parser, struct span body) {
     if (span_starts(body, "Finished ") && span_has(body, "target(s) in ")) {
-        tool_ended(parser, 0, body);
-    } else if (span_starts(body, "process didn't exit successfully: ") &&
+        tool_ended(parser, 0, body); } else if (starts_with_any(body, LIST("Compiling ", "Checking ")) && span_has(body, " v")) {
+ struct span crate; split_first(body, " v", &crate, &body);
+ if (!body.size || !ascii_is_digit(body.data[0])) { return false; }
+ parser->is_recognised = parser->awaits_ending = true; } else if (span_starts(body, "process didn't exit successfully: ") &&
                span_has(body, "(signal: ")) {
         struct span program;
         split_last(body, "` ", &program, &body);
@@ -472,7 +484,7 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (strchr("tT.F", line->body.data[0]) && read_panic(parser, text)) {
         return true;
     }
-    if (is_test_line || read_headline(parser, text, NULL) ||
+    if (is_test_line || read_returned_error(parser, line->body) || read_headline(parser, text, NULL) ||
         (line->indent &&
          (read_progress(parser, line->body) || read_nextest_line(parser, line->body)))) {
         return true;
@@ -518,7 +530,7 @@ static void read_json(struct parser *parser, const struct json *root) {
 const struct format cargo_format = {
     .name = "cargo_test",
     .state_size = sizeof(struct cargo),
-    .first_bytes = "ewtrfsp-FSTPAL",
+    .first_bytes = "ewtrfsp-CEFSTPAL",
     .reads_places = true,
     .has_ending = true,
     .repeats = true,

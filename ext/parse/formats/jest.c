@@ -123,8 +123,7 @@ static bool read_summary(struct parser *parser, struct span text) {
         parser->is_partial |= span_has(text, " of ") && !span_has(text, "skipped");
     } else if (span_is(text, "Summary of all failing tests")) {
         jest->in_summary = true;
-    } else if (span_starts(text, "Jest: ") && span_has(text, "threshold") &&
-               span_has(text, "not met")) {
+    } else if (span_starts(text, "Jest: ") && span_has(text, "threshold") && has_any(text, LIST("not met", "not meet"))) {
         draft_begin(parser, STAGE_TESTS, text);
         tool_ended(parser, 0, text);
     } else if (span_starts(text, "No tests found, exiting with code ")) {

@@ -13,7 +13,7 @@ struct pytest {
     bool has_exception; /* since the last link of a chain */
     bool follows_frame; /* source lines may come before the exception's name */
     bool is_by_order;   /* --tb=line names no test, so its lines pair with the list by order */
-    bool saw_failure_mark;
+    
     int message_lines;
     struct field started; /* a test whose result comes on a later line */
 };
@@ -273,8 +273,7 @@ static bool read_section(struct parser *parser, struct span title) {
         section = IN_FAILURES;
     } else if (span_is(title, "short test summary info")) {
         section = IN_LIST;
-    } else if (!starts_with_any(title, LIST("warnings summary", "PASSES", "XFAILURES", "XPASSES",
-                                            "slowest ", "tests coverage", "rerun test summary"))) {
+    } else if (starts_with_any(title, LIST("slowest ", "tests coverage"))) { section = IN_NOTHING; } else if (!starts_with_any(title, LIST("warnings summary", "PASSES", "XFAILURES", "XPASSES", "rerun test summary"))) {
         return false;
     }
     draft_end(parser);

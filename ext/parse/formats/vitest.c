@@ -78,20 +78,10 @@ static void read_heading(struct parser *parser, struct span title) {
 static void read_failure(struct parser *parser, struct span body) {
     struct vitest *vitest = parser->state;
     struct draft *draft = &parser->draft;
-    struct span function;
-    struct place place;
-    if (span_take(&body, "❯ ")) {
-        if (!span_has(text_before(body, " "), "/")) {
-            split_first(body, " ", &function, &body);
-        }
-        if (take_place(&body, &place)) {
-            draft_ascend(draft, &place);
-        }
-        vitest->block = IN_STACK;
-    } else if (read_javascript_frame(body, &place)) {
+    struct place place; if (read_vitest_frame(body, &place) || read_javascript_frame(body, &place)) {
         draft_ascend(draft, &place);
         vitest->block = IN_STACK;
-    } else if (!body.size || span_is(body, "Require stack:")) {
+    } else if (!body.size || starts_with_any(body, LIST("Require stack:", "❯ "))) {
         vitest->block = draft->message.size ? IN_STACK : vitest->block;
     } else if (vitest->block != IN_STACK && vitest->message_lines++ < MOST_MESSAGE_LINES) {
         field_add(&draft->message, "\n", body);
