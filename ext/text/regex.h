@@ -1,0 +1,24 @@
+/* PCRE2 with SQLite's allocator and a bound on the work of each search. */
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+enum regex_kind {
+    REGEX_BUILT_IN, /* over bytes, ignoring ASCII case; ^ and $ match at every line */
+    REGEX_CUSTOM,   /* Unicode, with its steps counted over all starting positions */
+};
+
+/* Owns every regex that it compiles. */
+struct regex_engine;
+struct regex;
+
+/* NULL when out of memory. */
+struct regex_engine *regex_engine_new(void);
+void regex_engine_free(struct regex_engine *engine);
+
+int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_kind kind,
+                  struct regex **regex, struct error *error);
+
+/* Running out of steps or memory is an error, never "not found". */
+int regex_search(struct regex *regex, struct span text, bool *found, struct error *error);
