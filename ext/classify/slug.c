@@ -69,6 +69,6 @@ struct pattern pattern_from_code(const struct message *message, enum language la
         return (struct pattern){0};
     }
     /* One class, such as ValueError, is raised for many unrelated mistakes. */
-    return (struct pattern){strings->data, has_code ? "other" : "runtime",
+    return (struct pattern){strings->data, has_code ? "other" : "error_handling",
                             strings->data + description_at, !has_code};
 }
