@@ -64,6 +64,18 @@ bool path_is_below(const char *path, const char *folder) {
            (span_ends(span_of(folder), "/") || span_take(&rest, "/")) && rest.size;
 }
 
+bool path_is_in_worktree(const char *path, const char *folder) {
+    if (!path_is_below(path, folder)) {
+        return false;
+    }
+    for (struct span rest = span_of(path + strlen(folder)); rest.size;) {
+        if (span_is_ignoring_case(span_take_until(&rest, '/'), ".git")) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool path_exists(const char *path) {
     return path && access(path, F_OK) == 0;
 }

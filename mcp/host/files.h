@@ -22,6 +22,10 @@ const char *path_name(const char *path);
 
 /* Whether `path` is somewhere below `folder`, by their spelling. */
 bool path_is_below(const char *path, const char *folder);
+
+/* Below `folder`, and in no git directory on the way. */
+bool path_is_in_worktree(const char *path, const char *folder);
+
 bool path_exists(const char *path);
 
 /* The absolute path without links. NULL with errno set when it does not exist. */

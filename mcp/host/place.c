@@ -86,23 +86,10 @@ static bool is_project(struct arena *arena, const char *folder) {
     return !is_home && strcmp(folder, "/") != 0;
 }
 
-/* Below `folder`, and in no git directory on the way. */
-static bool is_in_worktree(const char *path, const char *folder) {
-    if (!path_is_below(path, folder)) {
-        return false;
-    }
-    for (struct span rest = span_of(path + strlen(folder)); rest.size;) {
-        if (span_is_ignoring_case(span_take_until(&rest, '/'), ".git")) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool is_in_project(struct place *place, const char *path) {
     const char *root =
         place->root_is_bare ? path_join(&place->arena, place->root, ".reflect") : place->root;
-    return is_in_worktree(path, root) || is_in_worktree(path, place->checkout);
+    return path_is_in_worktree(path, root) || path_is_in_worktree(path, place->checkout);
 }
 
 static bool may_be_steered_to(struct place *place, const char *path) {

@@ -1,0 +1,14 @@
+/* Starts an evaluator's shell, apart from our own input, output and signals. */
+#pragma once
+
+#include "host/runner.h"
+
+#include <sys/types.h>
+
+struct child {
+    pid_t pid;                 /* also its process group's id */
+    int output;                /* a pipe that never blocks, carrying its stdout and stderr */
+    struct error missing_tool; /* empty, or the likely cause should the command fail */
+};
+
+int spawn_command(const struct runner_request *request, struct child *child, struct error *error);
