@@ -4,11 +4,9 @@
 #include "config/settings.h"
 #include "config/utf16.h"
 #include "parse/parse.h"
+#include "text/regex.h"
 
 #include <stdio.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 enum { MOST_EVALUATORS = 1000, MOST_PATTERNS = 1000, DEFAULT_TIMEOUT_SECS = 60 };
 
@@ -158,36 +156,19 @@ static void read_evaluators(struct layer *layer) {
     }
 }
 
-static void *regex_allocate(PCRE2_SIZE size, void *unused) {
-    (void)unused;
-    return sqlite3_malloc64(size);
-}
-
-static void regex_release(void *memory, void *unused) {
-    (void)unused;
-    sqlite3_free(memory);
-}
-
+/* Compiles it just as the classifier will. */
 static void check_regex(struct layer *layer, const struct toml *regex) {
-    int fault = PCRE2_ERROR_HEAP_FAILED;
-    PCRE2_SIZE offset = 0;
-    pcre2_general_context *memory =
-        pcre2_general_context_create(regex_allocate, regex_release, NULL);
-    pcre2_compile_context *context = memory ? pcre2_compile_context_create(memory) : NULL;
-    pcre2_code *code = context ? pcre2_compile((PCRE2_SPTR)regex->string.data, regex->string.size,
-                                               PCRE2_UTF, &fault, &offset, context)
-                               : NULL;
-    if (!code && fault == PCRE2_ERROR_HEAP_FAILED) {
+    struct regex_engine *engine = regex_engine_new();
+    struct regex *compiled = NULL;
+    struct error fault;
+    int code = engine ? regex_compile(engine, regex->string, REGEX_CUSTOM, &compiled, &fault)
+                      : SQLITE_NOMEM;
+    if (code == SQLITE_NOMEM) {
         layer->settings.code = error_no_memory(layer->settings.error);
-    } else if (!code) {
-        PCRE2_UCHAR reason[160];
-        pcre2_get_error_message(fault, reason, sizeof reason);
-        settings_fail(&layer->settings, regex, "patterns.regex is broken at offset %zu: %s", offset,
-                      (const char *)reason);
+    } else if (code != SQLITE_OK) {
+        settings_fail(&layer->settings, regex, "patterns.regex is broken: %s", fault.message);
     }
-    pcre2_code_free(code);
-    pcre2_compile_context_free(context);
-    pcre2_general_context_free(memory);
+    regex_engine_free(engine);
 }
 
 static void read_pattern(struct layer *layer, const struct toml *table,

@@ -1,0 +1,211 @@
+/* The hook's entries. They stand at hooks.EVENT[group].hooks[handler], or for an agent with flat
+ * hooks at hooks.EVENT[handler]. An existing handler keeps all but its program's path. */
+#include "agents/entries.h"
+#include "host/files.h"
+
+enum { LONGEST_CHAIN = 6 };
+
+/* One of our handlers, and the containers around it from the root down. */
+struct handler {
+    const struct json *chain[LONGEST_CHAIN];
+    size_t length;
+    const char *program;
+    const char *arguments; /* as written, with the space before them */
+};
+
+static void add_shell_word(struct buffer *out, const char *word) {
+    bool is_plain = true;
+    for (const char *c = word; *c; c++) {
+        is_plain = is_plain && (ascii_is_alnum(*c) || strchr("/._-+", *c));
+    }
+    buffer_add_text(out, is_plain ? "" : "'");
+    for (const char *c = word; *c; c++) {
+        buffer_add(out, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
+    }
+    buffer_add_text(out, is_plain ? "" : "'");
+}
+
+static const char *keep(struct arena *arena, struct buffer *text) {
+    arena->failed |= text->failed;
+    const char *copy = text->failed ? NULL : arena_copy(arena, buffer_span(text));
+    buffer_free(text);
+    return copy;
+}
+
+const char *hook_command(struct arena *arena, const char *program, const struct agent *agent) {
+    struct buffer command = {0};
+    add_shell_word(&command, program);
+    buffer_printf(&command, " hook --agent %s", agent->name);
+    return keep(arena, &command);
+}
+
+/* Steps over a command's first word, and returns it without its quoting. */
+static const char *take_shell_word(struct arena *arena, const char **command) {
+    struct buffer word = {0};
+    char quote = '\0';
+    const char *c = *command;
+    for (; *c && (quote || *c != ' '); c++) {
+        if (*c == quote) {
+            quote = '\0';
+        } else if (!quote && (*c == '\'' || *c == '"')) {
+            quote = *c;
+        } else {
+            c += *c == '\\' && quote != '\'' && c[1];
+            buffer_add_char(&word, *c);
+        }
+    }
+    *command = c;
+    return keep(arena, &word);
+}
+
+/* Whether the handler runs our hook and nothing more. A user's own wrapper is left alone. */
+static bool recognise(struct visit *visit, const struct json *value, struct handler *handler) {
+    const char *rest = json_text(json_member(value, "command"));
+    const char *program = rest ? take_shell_word(visit->arena, &rest) : NULL;
+    if (!program || strpbrk(rest, ";&|\n") ||
+        !(span_starts(span_of(rest), " hook ") || strcmp(rest, " hook") == 0)) {
+        return false;
+    }
+    handler->program = program;
+    handler->arguments = rest;
+    return strcmp(path_name(program), "reflect") == 0 || span_is(span_of(visit->program), program);
+}
+
+static bool find_in_list(struct visit *visit, const struct json *list, struct handler *handler) {
+    for (const struct json *item = json_items(list); item; item = item->next) {
+        if (recognise(visit, item, handler)) {
+            handler->chain[handler->length++] = list;
+            handler->chain[handler->length++] = item;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_handler(struct visit *visit, const struct json_file *file, const char *event,
+                         struct handler *handler) {
+    const struct json *hooks = json_member(file->root, "hooks");
+    const struct json *list = json_member(hooks, event);
+    if (visit->agent->has_flat_hooks) {
+        *handler = (struct handler){.chain = {file->root, hooks}, .length = 2};
+        return find_in_list(visit, list, handler);
+    }
+    for (const struct json *group = json_items(list); group; group = group->next) {
+        *handler = (struct handler){.chain = {file->root, hooks, list, group}, .length = 4};
+        if (find_in_list(visit, json_member(group, "hooks"), handler)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_list_item(struct buffer *out, const struct visit *visit,
+                          const struct hook_event *event) {
+    const struct agent *agent = visit->agent;
+    buffer_add_char(out, '{');
+    if (event->follows_shell) {
+        buffer_printf(out, "\"matcher\":\"%s\",", agent->shell_tool);
+    }
+    buffer_printf(out, "%s%s\"command\":", agent->has_flat_hooks ? "" : "\"hooks\":[{",
+                  agent->handler_start);
+    json_add_string(out, span_of(hook_command(visit->arena, visit->program, agent)));
+    buffer_printf(out, ",\"timeout\":%d}%s", agent->handler_timeout,
+                  agent->has_flat_hooks ? "" : "]}");
+}
+
+/* Adds the item to the deepest container that exists, wrapped in those that do not. */
+static void add_handler(struct visit *visit, struct json_file *file,
+                        const struct hook_event *event) {
+    const struct json *root = file->root;
+    const struct json *hooks = json_member(root, "hooks");
+    const struct json *list = json_member(hooks, event->name);
+    if (hooks && hooks->type != JSON_OBJECT) {
+        json_file_refuse(file, hooks, "must be an object");
+    } else if (list && list->type != JSON_ARRAY) {
+        json_file_refuse(file, list, "must be an array");
+    }
+    struct buffer value = {0};
+    buffer_add_text(&value, root ? "" : "{\"hooks\":");
+    if (!hooks) {
+        buffer_printf(&value, "{\"%s\":", event->name);
+    }
+    buffer_add_text(&value, list ? "" : "[");
+    add_list_item(&value, visit, event);
+    buffer_printf(&value, "%s%s%s", list ? "" : "]", hooks ? "" : "}", root ? "" : "}");
+
+    const struct json *container = list ? list : hooks ? hooks : root;
+    const char *key = list || !root ? NULL : hooks ? event->name : "hooks";
+    json_file_add(file, container, key, buffer_span(&value));
+    buffer_free(&value);
+    if (!hooks && visit->agent->has_flat_hooks && !json_member(file->root, "version")) {
+        json_file_add(file, file->root, "version", span_of("1"));
+    }
+}
+
+static void repair_handler(struct visit *visit, struct json_file *file,
+                           const struct handler *handler) {
+    struct buffer command = {0};
+    add_shell_word(&command, visit->program);
+    buffer_add_text(&command, handler->arguments);
+    const char *wanted = keep(visit->arena, &command);
+    if (!strstr(handler->arguments, "--agent")) {
+        wanted = hook_command(visit->arena, visit->program, visit->agent);
+    } else if (strcmp(handler->program, visit->program) == 0) {
+        return;
+    }
+    if (wanted) {
+        json_file_set_string(file, json_member(handler->chain[handler->length - 1], "command"),
+                             wanted);
+    }
+}
+
+/* We write the version after the hooks, so one that stands there goes with their last handler. */
+static bool remove_own_version(struct json_file *file, const struct handler *handler) {
+    const struct json *hooks = handler->chain[1];
+    const struct json *version = json_member(file->root, "version");
+    bool is_ours = version && hooks->next == version && json_count(hooks) == 1 &&
+                   json_count(hooks->first) == 1;
+    if (is_ours) {
+        json_file_remove(file, (const struct json *[]){file->root, version}, 2);
+    }
+    return is_ours;
+}
+
+static void remove_handlers(struct visit *visit, struct json_file *file, const char *event) {
+    struct handler handler;
+    while (find_handler(visit, file, event, &handler)) {
+        bool is_flat = visit->agent->has_flat_hooks;
+        if (is_flat && remove_own_version(file, &handler)) {
+            continue;
+        }
+        /* A group with no handler left has no use. */
+        bool is_whole_group = !is_flat && json_count(handler.chain[handler.length - 2]) == 1;
+        json_file_remove(file, handler.chain, handler.length - (is_whole_group ? 2 : 0));
+    }
+}
+
+int visit_hooks(struct visit *visit, struct error *error) {
+    struct json_file file;
+    json_file_open(&file, visit->path, visit->text, visit->agent->dialect, error);
+    size_t count = agent_event_count(visit->agent);
+    for (size_t i = 0; i < count && file.code == SQLITE_OK; i++) {
+        /* Undoing goes backwards, to meet the text as each step left it. */
+        const struct hook_event *event =
+            &visit->agent->events[visit->action == ACTION_UNINSTALL ? count - 1 - i : i];
+        struct handler handler;
+        bool is_found = find_handler(visit, &file, event->name, &handler);
+        if (is_found) {
+            visit->found_count++;
+            visit->found_program = handler.program;
+        }
+        if (visit->action == ACTION_UNINSTALL) {
+            remove_handlers(visit, &file, event->name);
+        } else if (visit->action == ACTION_INSTALL && is_found) {
+            repair_handler(visit, &file, &handler);
+        } else if (visit->action == ACTION_INSTALL) {
+            add_handler(visit, &file, event);
+        }
+    }
+    int code = json_file_close(&file);
+    return visit->arena->failed ? error_no_memory(error) : code;
+}
