@@ -44,6 +44,13 @@ char *arena_copy(struct arena *arena, struct span text) {
     return copy ? memcpy(copy, text.data, text.size) : NULL;
 }
 
+struct span arena_take(struct arena *arena, struct buffer *buffer) {
+    struct span text = {arena_copy(arena, buffer_span(buffer)), buffer->size};
+    arena->failed = arena->failed || buffer->failed;
+    buffer_free(buffer);
+    return text.data ? text : span_of("");
+}
+
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_size) {
     /* The capacity is the next power of two, so it need not be stored. */
     bool is_full = count >= FIRST_ITEMS && (count & (count - 1)) == 0;

@@ -2,7 +2,7 @@
  * `failed`. Starts as {0}. */
 #pragma once
 
-#include "base/span.h"
+#include "base/buffer.h"
 
 struct arena {
     struct arena_block *blocks;
@@ -14,6 +14,9 @@ void *arena_alloc(struct arena *arena, size_t size);
 
 /* A terminated copy. Absent text gives NULL without being a failure. */
 char *arena_copy(struct arena *arena, struct span text);
+
+/* Moves a buffer's text, or its failure, into the arena. The result is never absent. */
+struct span arena_take(struct arena *arena, struct buffer *buffer);
 
 /* Grows an array of `count` items that only this function has allocated, and returns it with
  * room for one more zeroed item. On failure the old array stays valid. */

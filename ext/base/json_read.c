@@ -212,10 +212,10 @@ int json_parse(struct arena *arena, struct span text, struct json **root, struct
     span_take(&text, "\xef\xbb\xbf");
     size_t capacity = 0;
     if (text.size > INT_MAX) {
-        return error_set(error, SQLITE_ERROR, "JSON is larger than 2 GB");
+        return error_set(error, SQLITE_TOOBIG, "JSON is larger than 2 GB");
     }
     if (measure(text, &capacity) > JSON_MAX_DEPTH) {
-        return error_set(error, SQLITE_ERROR, "JSON is nested deeper than %d levels",
+        return error_set(error, SQLITE_TOOBIG, "JSON is nested deeper than %d levels",
                          JSON_MAX_DEPTH);
     }
     jsmntok_t *tokens = sqlite3_malloc64(capacity * sizeof *tokens);

@@ -39,6 +39,13 @@ static int sanitize(struct sql_call *call) {
     return sql_give_buffer(call, code, &clean);
 }
 
+/* reflect_sanitize_json(json) */
+static int sanitize_json(struct sql_call *call) {
+    struct buffer clean = {0};
+    int code = session_sanitize_json(call->session, sql_text(call, 0), &clean, &call->error);
+    return sql_give_buffer(call, code, &clean);
+}
+
 static const struct sql_function functions[] = {
     {"reflect_version", 0, 0, SQL_HARMLESS, version},
     {"reflect_uuid7", 0, 0, SQL_HARMLESS, uuid7},
@@ -46,6 +53,7 @@ static const struct sql_function functions[] = {
     {"reflect_project", 0, 0, SQL_HARMLESS, project},
     {"reflect_checkout", 0, 0, SQL_HARMLESS, checkout},
     {"reflect_sanitize", 1, 1, SQL_HARMLESS, sanitize},
+    {"reflect_sanitize_json", 1, 1, SQL_HARMLESS, sanitize_json},
     {0},
 };
 

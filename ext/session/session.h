@@ -15,11 +15,14 @@ struct session {
     char *checkout;  /* the worktree that incidents belong to, or NULL */
     bool is_at_home; /* the store lies inside the project and moves with it */
     struct uuid7_clock clock;
+    struct error semantic_fault; /* empty unless the model failed when last needed */
 
     /* Made on first use, by the functions below. */
     struct classifier *classifier;
     struct redactor *redactor;
     struct embedder *embedder;
+    struct stemmer *stemmer;
+    struct sketches *sketches;
 };
 
 /* Registers the extension on a connection. `*session` (optional) lives as long as it does. */
@@ -37,9 +40,18 @@ int session_set_project(struct session *session, const char *project, const char
 int session_classifier(struct session *session, struct classifier **classifier,
                        struct error *error);
 int session_embedder(struct session *session, struct embedder **embedder, struct error *error);
+void session_close_embedder(struct session *session);
+
+/* Makes the stemmer, and readies FTS5 for shortlists. */
+int session_start_search(struct session *session, struct error *error);
+
 int session_redact(struct session *session, struct span text, struct buffer *out,
                    struct error *error);
 
 /* Appends text as it may be stored: printable, and with secrets redacted. */
 int session_sanitize(struct session *session, struct span text, struct buffer *out,
                      struct error *error);
+
+/* The same for every string in a JSON text. What is not JSON is treated as plain text. */
+int session_sanitize_json(struct session *session, struct span json, struct buffer *out,
+                          struct error *error);

@@ -1,0 +1,190 @@
+/* Recall in SQL:
+ *
+ *   SELECT lesson, score FROM reflect_recall('implement date parser', '["rust"]', 3);
+ *   SELECT lesson FROM reflect_known_lessons(reflect_signal('auto', readfile('test.log')));
+ *
+ * Nothing here writes. */
+#include "recall/recall.h"
+#include "recall/by_error.h"
+#include "session/binding.h"
+
+#include <math.h>
+
+#define LESSON_COLUMNS                                                                             \
+    "id, task, critique, lesson, outcome, tags, pattern_id, project, created_at, confidence,"      \
+    "score, is_other_project,"
+
+enum { TEXT_COLUMNS = 9 };
+
+struct request {
+    struct search search;
+    struct tags tags;
+    struct candidate_filter filter;
+    size_t limit;
+};
+
+static int give_lesson(struct sql_call *call, const struct candidate *lesson, double score) {
+    static const char sql[] = "SELECT id, task_description, critique, lesson, outcome, tags,"
+                              " pattern_id, project, created_at FROM reflections WHERE seq = ?1";
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(call->statements, sql, &row, &call->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_int64(row, 1, lesson->seq);
+    code = sqlite3_step(row);
+    for (int i = 0; i < TEXT_COLUMNS; i++) {
+        sql_give_text(call, statement_text(row, i));
+    }
+    sql_give_real(call, lesson->confidence);
+    sql_give_real(call, round(score * 1e4) / 1e4);
+    sql_give_int(call, lesson->is_foreign);
+    return statement_finish(row, code, &call->error);
+}
+
+static int read_limit(struct sql_call *call, sqlite3_value *value, size_t *limit) {
+    *limit = (size_t)call->session->config.default_limit;
+    if (value) {
+        bool is_whole = sqlite3_value_numeric_type(value) == SQLITE_INTEGER;
+        int64_t number = sqlite3_value_int64(value);
+        if (!is_whole || number < 0) {
+            return error_set(&call->error, SQLITE_ERROR, "limit must be a whole number, 0 or more");
+        }
+        *limit = number < MAX_RECALL_LIMIT ? (size_t)number : MAX_RECALL_LIMIT;
+    }
+    return SQLITE_OK;
+}
+
+/* Reads the tags, limit and scope, which both functions take after their first argument. */
+static int read_request(struct sql_call *call, struct request *request) {
+    *request =
+        (struct request){.search = {call->session, call->statements, &call->arena, &call->error}};
+    struct span scope = sql_text(call, 3);
+    request->filter.is_project_only = span_is(scope, "project");
+    if (scope.data && !request->filter.is_project_only && !span_is(scope, "all")) {
+        return error_set(&call->error, SQLITE_ERROR, "scope must be project or all");
+    }
+    int code = tags_add_given(&request->tags, &call->arena, sql_text(call, 1), &call->error);
+    request->filter.tags = request->tags.count ? &request->tags : NULL;
+    return code == SQLITE_OK ? read_limit(call, call->arguments[2], &request->limit) : code;
+}
+
+/* Runs the search inside one read transaction, so that its statements see the same store. */
+static int search_in_snapshot(struct sql_call *call,
+                              int (*search)(struct sql_call *, struct request *)) {
+    struct request request;
+    sqlite3_stmt *snapshot = NULL;
+    int code = read_request(call, &request);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    code = statements_get(call->statements, "SELECT version FROM reflect_schema", &snapshot,
+                          &call->error);
+    if (code != SQLITE_OK) {
+        return code != SQLITE_ERROR ? code
+                                    : error_set(&call->error, code,
+                                                "there is no store here (%s); run SELECT "
+                                                "reflect_init() first",
+                                                call->error.message);
+    }
+    code = sqlite3_step(snapshot);
+    if (code != SQLITE_ROW) {
+        return statement_finish(snapshot, code, &call->error);
+    }
+    code = search(call, &request);
+    sqlite3_reset(snapshot);
+    return code;
+}
+
+static int search_by_text(struct sql_call *call, struct request *request) {
+    struct span query = sql_text(call, 0);
+    struct candidates found;
+    int code = recall(&request->search, query, &request->filter, request->limit, &found);
+    bool has_tags = found.count || !request->filter.tags;
+    if (code == SQLITE_OK && !has_tags) {
+        request->filter.tags = NULL;
+        code = recall(&request->search, query, &request->filter, request->limit, &found);
+    }
+    for (size_t i = 0; i < found.count && code == SQLITE_OK; i++) {
+        code = give_lesson(call, found.items[i], found.items[i]->score);
+        sql_give_int(call, has_tags);
+    }
+    return code;
+}
+
+static int search_by_error(struct sql_call *call, struct request *request) {
+    struct signals signals;
+    struct known_lessons known = {0};
+    const char *before = sql_text(call, 4).data;
+    int code = signals_read(call->session, &call->arena, sql_text(call, 0), &signals, &call->error);
+    if (code == SQLITE_OK) {
+        code = recall_by_error(&request->search, &signals, &request->filter, before, request->limit,
+                               &known);
+    }
+    bool has_tags = known.count || !request->filter.tags;
+    if (code == SQLITE_OK && !has_tags) {
+        request->filter.tags = NULL;
+        code = recall_by_error(&request->search, &signals, &request->filter, before, request->limit,
+                               &known);
+    }
+    for (size_t i = 0; i < known.count && code == SQLITE_OK; i++) {
+        const struct known_lesson *match = &known.items[i];
+        code = give_lesson(call, match->lesson, match->score);
+        sql_give_int(call, has_tags);
+        sql_give_text(call, span_of(match->is_same_error ? "error" : "pattern"));
+        sql_give_text(call, span_of(match->error->fingerprint));
+    }
+    return code;
+}
+
+/* reflect_recall(query [, tags [, limit [, scope]]]) */
+static int recall_table(struct sql_call *call) {
+    return search_in_snapshot(call, search_by_text);
+}
+
+/* reflect_known_lessons(signals [, tags [, limit [, scope [, written_before]]]]) */
+static int known_lessons_table(struct sql_call *call) {
+    return search_in_snapshot(call, search_by_error);
+}
+
+/* reflect_overlap(words, text): the share of the content words that the text has too. */
+static int overlap(struct sql_call *call) {
+    int code = session_start_search(call->session, &call->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    struct query query;
+    struct term_matches matches = {0};
+    query_init(&query, call->session->stemmer, &call->arena, sql_text(call, 0));
+    query_match(&query, sql_text(call, 1), 1, &matches);
+    return sql_give_real(call, query_coverage(&query, &matches));
+}
+
+/* reflect_semantic_fault(): why the last recall fell back to keywords, or NULL. */
+static int semantic_fault(struct sql_call *call) {
+    const struct session *session = call->session;
+    bool has_fault = session->config.is_semantic && session->semantic_fault.message[0];
+    return sql_give_text(call, span_of(has_fault ? session->semantic_fault.message : NULL));
+}
+
+/* reflect_default_limit() */
+static int default_limit(struct sql_call *call) {
+    return sql_give_int(call, call->session->config.default_limit);
+}
+
+static const struct sql_function functions[] = {
+    {"reflect_overlap", 2, 2, SQL_PURE, overlap},
+    {"reflect_semantic_fault", 0, 0, SQL_HARMLESS, semantic_fault},
+    {"reflect_default_limit", 0, 0, SQL_HARMLESS, default_limit},
+    {0},
+};
+
+static const struct sql_table tables[] = {
+    {"reflect_recall", LESSON_COLUMNS "has_tags", "for_query, with_tags, at_most, in_scope", 1,
+     recall_table},
+    {"reflect_known_lessons", LESSON_COLUMNS "has_tags, matched_by, fingerprint",
+     "for_signals, with_tags, at_most, in_scope, written_before", 1, known_lessons_table},
+    {0},
+};
+
+const struct bindings recall_bindings = {.functions = functions, .tables = tables};

@@ -1,0 +1,159 @@
+#include "lessons/duplicates.h"
+
+#include "recall/candidates.h"
+#include "recall/shortlist.h"
+#include "text/grams.h"
+#include "text/similarity.h"
+
+#include <math.h>
+
+enum { CANDIDATES = 12, GRAM_WIDTH = 3, LONGEST_COMPARED = 8192 };
+
+static const float lesson_only[FIELD_COUNT] = {[FIELD_LESSON] = 1, [FIELD_TERMS] = 0.5F};
+static const double similar_from = 0.45;
+
+struct comparer {
+    const struct search *search;
+    const struct wording *wording;
+    const char *superseded;
+    struct span folded;
+    struct query query;
+    struct grams grams;
+    struct comparison *comparison;
+    double best_similarity;
+    double likenesses[MOST_SIMILAR];
+};
+
+static struct span fold(struct arena *arena, struct span text) {
+    struct buffer folded = {0};
+    words_fold(&folded, span_trim(text));
+    return arena_take(arena, &folded);
+}
+
+/* Shared words, each side against the other, and shared spelling. Word order does not count. */
+static double likeness(const struct comparer *comparer, struct span other, struct span folded) {
+    const struct query *query = &comparer->query;
+    struct term_matches matches = {0};
+    query_match(query, other, 1, &matches);
+    struct query other_query;
+    query_init(&other_query, query->stemmer, query->arena, other);
+    double shared = 0;
+    for (size_t i = 0; i < query->count; i++) {
+        shared += matches.counts[i] > 0;
+    }
+    double share_of_other = other_query.count ? fmin(1, shared / (double)other_query.count) : 0;
+    double words = sqrt(query_coverage(query, &matches) * share_of_other);
+    return 0.5 * words + 0.5 * grams_cosine(&comparer->grams, span_head(folded, MOST_GRAMS));
+}
+
+static void add_similar(struct comparer *comparer, const char *id, double score) {
+    struct comparison *comparison = comparer->comparison;
+    size_t at = comparison->similar_count;
+    comparison->similar_count += at < MOST_SIMILAR;
+    for (; at > 0 && comparer->likenesses[at - 1] < score; at--) {
+        if (at < MOST_SIMILAR) {
+            comparison->similar[at] = comparison->similar[at - 1];
+            comparer->likenesses[at] = comparer->likenesses[at - 1];
+        }
+    }
+    if (at < MOST_SIMILAR) {
+        comparison->similar[at] = id;
+        comparer->likenesses[at] = score;
+    }
+}
+
+static int compare_with(struct comparer *comparer, int64_t seq, bool seeks_similar) {
+    const struct search *search = comparer->search;
+    struct candidate *other = NULL;
+    int code = candidate_read(search, &(struct candidate_filter){0}, NULL, seq, &other);
+    if (code != SQLITE_OK || !other || span_is(span_of(comparer->superseded), other->id)) {
+        return code;
+    }
+    struct span lesson = other->fields[FIELD_LESSON];
+    struct span folded = fold(search->arena, lesson);
+    double similarity = 0;
+    code = text_similarity(span_head(comparer->folded, LONGEST_COMPARED),
+                           span_head(folded, LONGEST_COMPARED), &similarity, search->error);
+    double sizes[] = {(double)folded.size, (double)comparer->folded.size};
+    if (fmax(sizes[0], sizes[1]) > LONGEST_COMPARED) {
+        similarity = fmin(similarity, fmin(sizes[0] / sizes[1], sizes[1] / sizes[0]));
+    }
+
+    bool is_close = similarity >= search->session->config.dedup_threshold;
+    if (is_close && similarity > comparer->best_similarity) {
+        struct wording wording = wording_of(search->arena, lesson);
+        if (wordings_agree(comparer->wording, &wording)) {
+            comparer->best_similarity = similarity;
+            comparer->comparison->original_seq = seq;
+        }
+    }
+    double score = seeks_similar ? likeness(comparer, lesson, folded) : 0;
+    if (seeks_similar && (is_close || score >= similar_from)) {
+        add_similar(comparer, other->id, score);
+    }
+    return code;
+}
+
+/* Needs no search, so an exact repeat is caught however common its words are. */
+static int compare_with_same_words(struct comparer *comparer) {
+    static const char sql[] = "SELECT seq FROM reflections"
+                              " WHERE wording_key = ?1 AND superseded_by IS NULL LIMIT 20";
+    const struct search *search = comparer->search;
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(search->statements, sql, &row, search->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_int64(row, 1, wording_key(comparer->wording));
+    while ((code = sqlite3_step(row)) == SQLITE_ROW) {
+        code = compare_with(comparer, sqlite3_column_int64(row, 0), false);
+        if (code != SQLITE_OK) {
+            sqlite3_reset(row);
+            return code;
+        }
+    }
+    return statement_finish(row, code, search->error);
+}
+
+static int compare_with_nearest(struct comparer *comparer, struct span lesson) {
+    const struct search *search = comparer->search;
+    query_init(&comparer->query, search->session->stemmer, search->arena, lesson);
+    grams_init(&comparer->grams, comparer->folded, GRAM_WIDTH);
+    struct shortlist_request request = {.field_weights = lesson_only, .wanted = 1};
+    struct shortlist shortlist;
+    int code = shortlist_make(search, &comparer->query, &request, &shortlist);
+    struct scored_row row;
+    for (int i = 0; i < CANDIDATES && code == SQLITE_OK && shortlist_take(&shortlist, &row); i++) {
+        code = compare_with(comparer, row.seq, true);
+    }
+    shortlist_free(&shortlist);
+    return code;
+}
+
+int compare_with_live(const struct search *search, struct span lesson,
+                      const struct wording *wording, const char *superseded,
+                      struct comparison *comparison) {
+    *comparison = (struct comparison){0};
+    struct comparer *comparer = arena_alloc(search->arena, sizeof *comparer);
+    if (!comparer) {
+        return error_no_memory(search->error);
+    }
+    comparer->search = search;
+    comparer->wording = wording;
+    comparer->superseded = superseded;
+    comparer->folded = fold(search->arena, lesson);
+    comparer->comparison = comparison;
+    comparer->best_similarity = -1;
+
+    int code = session_start_search(search->session, search->error);
+    if (code == SQLITE_OK) {
+        code = compare_with_same_words(comparer);
+    }
+    if (code == SQLITE_OK && !comparison->original_seq) {
+        code = compare_with_nearest(comparer, lesson);
+    }
+    if (comparison->original_seq) {
+        comparison->similar_count = 0;
+    }
+    return code;
+}

@@ -1,0 +1,264 @@
+#include "lessons/prepare.h"
+
+#include "base/json.h"
+#include "lessons/duplicates.h"
+#include "lessons/tags.h"
+#include "lessons/terms.h"
+
+static const struct text_rule {
+    enum lesson_input input;
+    const char *name;
+    size_t longest;
+    bool is_required;
+} text_rules[] = {
+    {INPUT_ID, "id", MAX_NAME_SIZE, false},
+    {INPUT_TASK, "task", MAX_FIELD_SIZE, true},
+    {INPUT_CRITIQUE, "critique", MAX_FIELD_SIZE, true},
+    {INPUT_LESSON, "lesson", MAX_FIELD_SIZE, true},
+    {INPUT_OUTCOME, "outcome", MAX_NAME_SIZE, true},
+    {INPUT_DRAFT, "draft", MAX_DRAFT_SIZE, false},
+    {INPUT_SUPERSEDES, "supersedes", MAX_NAME_SIZE, false},
+    {INPUT_PATTERN_ID, "pattern_id", MAX_NAME_SIZE, false},
+    {INPUT_PROJECT, "project", MAX_NAME_SIZE, false},
+};
+
+struct preparation {
+    const struct search *search;
+    const struct span *inputs;
+    bool is_import;
+    struct prepared_lesson *prepared;
+    struct span *values;
+    struct tags tags;
+};
+
+static struct span keep(const struct search *search, struct span text) {
+    const char *copy = arena_copy(search->arena, text);
+    return (struct span){copy, copy ? text.size : 0};
+}
+
+static int sanitize(const struct search *search, struct span text, struct span *clean) {
+    struct buffer buffer = {0};
+    int code = session_sanitize(search->session, text, &buffer, search->error);
+    *clean = arena_take(search->arena, &buffer);
+    return code;
+}
+
+static int read_texts(struct preparation *work) {
+    struct error *error = work->search->error;
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < COUNT_OF(text_rules) && code == SQLITE_OK; i++) {
+        const struct text_rule *rule = &text_rules[i];
+        struct span text = work->inputs[rule->input];
+        if (!text.data && rule->is_required) {
+            code = error_set(error, SQLITE_ERROR, "%s is required", rule->name);
+        } else if (text.size > rule->longest) {
+            code = error_set(error, SQLITE_ERROR, "%s is longer than %zu bytes; shorten it",
+                             rule->name, rule->longest);
+        } else if (text.size || rule->is_required || rule->input == INPUT_DRAFT) {
+            code = sanitize(work->search, text, &work->values[rule->input]);
+        }
+    }
+    if (code == SQLITE_OK && !work->is_import && !span_trim(work->values[INPUT_LESSON]).size) {
+        return error_set(error, SQLITE_ERROR, "lesson is empty; say what to do next time");
+    }
+    return code;
+}
+
+static int read_outcome(struct preparation *work) {
+    static const char *const outcomes[] = {"success", "failure", "partial"};
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
+        if (span_is_ignoring_case(span_trim(work->values[INPUT_OUTCOME]), outcomes[i])) {
+            work->values[INPUT_OUTCOME] = span_of(outcomes[i]);
+            return SQLITE_OK;
+        }
+    }
+    return error_set(work->search->error, SQLITE_ERROR,
+                     "outcome must be success, failure or partial");
+}
+
+static int read_tags(struct preparation *work) {
+    const struct search *search = work->search;
+    struct tags given = {0};
+    int code = tags_add_given(&given, search->arena, work->inputs[INPUT_TAGS], search->error);
+    for (size_t i = 0; i < given.count && code == SQLITE_OK; i++) {
+        struct span clean;
+        code = sanitize(search, span_of(given.items[i].text), &clean);
+        tags_add(&work->tags, search->arena, clean);
+    }
+    return code;
+}
+
+static int fill_defaults(struct preparation *work) {
+    struct session *session = work->search->session;
+    if (!work->values[INPUT_ID].data) {
+        char id[UUID_TEXT_SIZE];
+        uuid7_next(&session->clock, id);
+        work->values[INPUT_ID] = keep(work->search, span_of(id));
+    }
+    if (!work->values[INPUT_PROJECT].data) {
+        work->values[INPUT_PROJECT] = span_of(session->project);
+        work->prepared->is_at_home = session->is_at_home;
+    }
+    work->prepared->lesson_id = work->values[INPUT_ID];
+    return SQLITE_OK;
+}
+
+/* Checks the ids against the store, and puts the time in the stored form. */
+static int check_with_store(struct preparation *work) {
+    static const char sql[] = "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(?1, 'now')),"
+                              " EXISTS (SELECT 1 FROM lesson_writes WHERE write_id = ?2),"
+                              " (SELECT lesson_id FROM lesson_writes WHERE write_id = ?3)";
+    const struct search *search = work->search;
+    struct span *values = work->values;
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(search->statements, sql, &row, search->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_text(row, 1, work->inputs[INPUT_CREATED_AT].data, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, values[INPUT_ID].data, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 3, values[INPUT_SUPERSEDES].data, -1, SQLITE_STATIC);
+    code = sqlite3_step(row);
+    bool is_taken = sqlite3_column_int(row, 1);
+    bool is_unknown = values[INPUT_SUPERSEDES].data && sqlite3_column_type(row, 2) == SQLITE_NULL;
+    values[INPUT_CREATED_AT] = keep(search, statement_text(row, 0));
+    values[INPUT_SUPERSEDES] = keep(search, statement_text(row, 2));
+    code = statement_finish(row, code, search->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    if (!values[INPUT_CREATED_AT].data) {
+        return error_set(search->error, SQLITE_ERROR,
+                         "created_at must be a time such as 2026-03-14T09:26:53Z");
+    }
+    if (is_unknown) {
+        return error_set(search->error, SQLITE_ERROR,
+                         "supersedes: no lesson has that id; pass one from similar or a recall");
+    }
+    return is_taken ? error_set(search->error, SQLITE_CONSTRAINT, "id is already in use")
+                    : SQLITE_OK;
+}
+
+static void add_link(struct buffer *links, const char *fingerprint, const char *message,
+                     const struct pattern *pattern) {
+    json_add_comma(links);
+    buffer_add_char(links, '{');
+    json_add_member(links, "fingerprint", fingerprint);
+    json_add_member(links, "message", message);
+    if (pattern->id) {
+        json_add_member(links, "pattern_id", pattern->id);
+        json_add_member(links, "category", pattern->category);
+        json_add_member(links, "description", pattern->description);
+    }
+    buffer_add_char(links, '}');
+}
+
+static int read_signals(struct preparation *work) {
+    const struct search *search = work->search;
+    struct signals signals;
+    int code = signals_read(search->session, search->arena, work->inputs[INPUT_SIGNALS], &signals,
+                            search->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    struct buffer json = {0};
+    signals_add_json(&json, &signals);
+    work->values[INPUT_SIGNALS] = arena_take(search->arena, &json);
+
+    struct span *pattern_id = &work->values[INPUT_PATTERN_ID];
+    bool is_linked = false;
+    buffer_add_char(&json, '[');
+    for (size_t i = 0; i < signals.cause_count; i++) {
+        const struct signal_error *cause = signals.causes[i];
+        add_link(&json, cause->fingerprint, cause->message, &cause->pattern);
+        *pattern_id = pattern_id->data ? *pattern_id : span_of(cause->pattern.id);
+        is_linked = is_linked || (cause->pattern.id && span_is(*pattern_id, cause->pattern.id));
+    }
+    if (pattern_id->data && !is_linked) {
+        struct pattern pattern = {0};
+        code = pattern_named(search->session, search->arena, pattern_id->data, &pattern,
+                             search->error);
+        add_link(&json, "", "", &pattern);
+    }
+    buffer_add_char(&json, ']');
+    work->prepared->errors = arena_take(search->arena, &json);
+    return code;
+}
+
+/* The write goes to the lesson that it repeats, whose tags and terms it extends. */
+static int merge_into(struct preparation *work, int64_t seq) {
+    static const char sql[] = "SELECT id, tags, terms FROM reflections WHERE seq = ?1";
+    const struct search *search = work->search;
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(search->statements, sql, &row, search->error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_int64(row, 1, seq);
+    code = sqlite3_step(row);
+    struct tags tags = {0};
+    tags_add_stored(&tags, search->arena, statement_text(row, 1));
+    for (size_t i = 0; i < work->tags.count; i++) {
+        tags_add(&tags, search->arena, span_of(work->tags.items[i].text));
+    }
+    work->tags = tags;
+    work->prepared->lesson_id = keep(search, statement_text(row, 0));
+    work->prepared->terms = keep(search, statement_text(row, 2));
+    return statement_finish(row, code, search->error);
+}
+
+static int find_duplicate(struct preparation *work) {
+    const struct search *search = work->search;
+    struct wording wording = wording_of(search->arena, work->values[INPUT_LESSON]);
+    work->prepared->wording_key = wording_key(&wording);
+    struct comparison comparison = {0};
+    int code = work->is_import
+                   ? SQLITE_OK
+                   : compare_with_live(search, work->values[INPUT_LESSON], &wording,
+                                       work->values[INPUT_SUPERSEDES].data, &comparison);
+    struct buffer similar = {0};
+    buffer_add_char(&similar, '[');
+    for (size_t i = 0; i < comparison.similar_count; i++) {
+        json_add_comma(&similar);
+        json_add_string(&similar, span_of(comparison.similar[i]));
+    }
+    buffer_add_char(&similar, ']');
+    work->prepared->similar = arena_take(search->arena, &similar);
+    return code == SQLITE_OK && comparison.original_seq ? merge_into(work, comparison.original_seq)
+                                                        : code;
+}
+
+static int make_searchable(struct preparation *work) {
+    const struct search *search = work->search;
+    struct prepared_lesson *prepared = work->prepared;
+    struct span *values = work->values;
+    struct buffer tags = {0};
+    tags_add_json(&tags, &work->tags);
+    values[INPUT_TAGS] = arena_take(search->arena, &tags);
+
+    bool is_duplicate = !span_same(prepared->lesson_id, values[INPUT_ID]);
+    struct span fields[FIELD_TERMS] = {values[INPUT_TASK], values[INPUT_CRITIQUE],
+                                       values[INPUT_LESSON], values[INPUT_TAGS]};
+    prepared->terms =
+        terms_extend(search->arena, prepared->terms, fields, FIELD_TERMS, is_duplicate);
+    bool wants_vector = search->session->config.is_semantic && !is_duplicate && !work->is_import;
+    return wants_vector
+               ? vector_make(search, fields, FIELD_TERMS, &prepared->vector, &prepared->has_vector)
+               : SQLITE_OK;
+}
+
+int lesson_prepare(const struct search *search, const struct span inputs[INPUT_COUNT],
+                   bool is_import, struct prepared_lesson *prepared) {
+    static int (*const steps[])(struct preparation *) = {
+        read_texts,       read_outcome, read_tags,      fill_defaults,
+        check_with_store, read_signals, find_duplicate, make_searchable,
+    };
+    *prepared = (struct prepared_lesson){0};
+    struct preparation work = {search, inputs, is_import, prepared, prepared->values, {0}};
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < COUNT_OF(steps) && code == SQLITE_OK; i++) {
+        code = steps[i](&work);
+        code = search->arena->failed ? error_no_memory(search->error) : code;
+    }
+    return code;
+}

@@ -1,0 +1,24 @@
+#include "text/words.h"
+
+/* Words such as all, not, before and same are left out: in programming they carry meaning. */
+static const char stop_words[] =
+    " a about again also am an and are as at be because been being but by can could did do does"
+    " doing fix for from give given had has have having he her here him his how i if implement "
+    "in into is it its just know let make may me might much must my need of on or our own "
+    "please shall she should so some such tell than that the their them then there these they "
+    "this those through to too us very want was way we were what when where whether which while"
+    " who whom why will with would you your ";
+
+bool is_stop_word(struct span word) {
+    return word_is_among(word, stop_words);
+}
+
+bool word_is_among(struct span word, const char *list) {
+    char spaced[LONGEST_WORD + 3] = " ";
+    if (!word.size || word.size > LONGEST_WORD) {
+        return false;
+    }
+    memcpy(spaced + 1, word.data, word.size);
+    spaced[word.size + 1] = ' ';
+    return strstr(list, spaced) != NULL;
+}
