@@ -2,6 +2,7 @@
 #include "base/span.h"
 #include "base/version.h"
 #include "command.h"
+#include "host/store.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -112,6 +113,7 @@ static int run(const struct command *command, char **words) {
 }
 
 int main(int count, char **words) {
+    store_tune_library();
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

@@ -1,0 +1,8 @@
+/* Keeps a result small, since an agent's context is scarce. */
+#pragma once
+
+#include "base/json.h"
+
+/* Appends a result object in about `budget` bytes or fewer, by cutting long lists and texts. A
+ * member `omitted` then counts what was left out. Signals always stay, so no failure is hidden. */
+void budget_add_result(struct buffer *out, const struct json *result, size_t budget);

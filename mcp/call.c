@@ -1,0 +1,80 @@
+#include "call.h"
+
+#include "budget.h"
+
+#include <stdio.h>
+
+/* The default leaves room, within 8 KB, for the escapes and the envelope around the text. */
+enum { DEFAULT_BUDGET = 6800, BUDGET_PER_ITEM = 1300, LARGEST_BUDGET = 4 * 1024 * 1024 };
+
+/* The lesson is gone either way, so a failure here is a warning. */
+static void scrub(struct workspace *workspace, struct variables *variables) {
+    struct error error;
+    if (workspace_check(workspace, store_scrub(&workspace->file, &error), &error) != SQLITE_OK) {
+        error_set(&error, SQLITE_OK,
+                  "the lesson is deleted, but its words may remain in the file until "
+                  "forget_reflection is called again: %s",
+                  error.message);
+        variables_set_text(variables, "warning", span_of(error.message));
+    }
+}
+
+int call_run(struct workspace *workspace, const struct tool *tool, enum access access,
+             struct variables *variables, struct error *error) {
+    char script[64];
+    (void)snprintf(script, sizeof script, "sql/tools/%s.sql", tool->name);
+    int code = workspace_run(workspace, access, script, variables, error);
+    if (code == SQLITE_OK && variables_int(variables, "needs_scrub", false)) {
+        scrub(workspace, variables);
+    }
+    return code;
+}
+
+/* A caller who asks for more gets more. */
+static size_t budget_of(const struct variables *variables) {
+    int64_t asked = variables_int(variables, "limit", 0) * BUDGET_PER_ITEM;
+    if (variables_int(variables, "full", false) || asked > LARGEST_BUDGET) {
+        return LARGEST_BUDGET;
+    }
+    return asked > DEFAULT_BUDGET ? (size_t)asked : DEFAULT_BUDGET;
+}
+
+/* The script's result, with the warnings as a last member when there are any. */
+static struct span result_with_warnings(const struct config *config, struct variables *variables) {
+    struct span result = variables_text(variables, "result");
+    struct span warning = variables_text(variables, "warning");
+    if (!warning.data && !config->warning_count) {
+        return result;
+    }
+    struct buffer json = {0};
+    buffer_add(&json, span_head(result, result.size - 1));
+    buffer_add_text(&json, ",\"warnings\":[");
+    if (warning.data) {
+        json_add_string(&json, warning);
+    }
+    for (size_t i = 0; i < config->warning_count; i++) {
+        json_add_comma(&json);
+        json_add_string(&json, span_of(config->warnings[i]));
+    }
+    buffer_add_text(&json, "]}");
+    return arena_take(&variables->arena, &json);
+}
+
+void call_reply(struct workspace *workspace, const struct tool *tool, const struct recipient *to,
+                struct variables *variables, int code, struct error *error) {
+    struct json *result = NULL;
+    if (code == SQLITE_OK) {
+        code = json_parse(&variables->arena, result_with_warnings(&workspace->config, variables),
+                          &result, error);
+    }
+    if (code != SQLITE_OK) {
+        reply_tool_error(to, error->message);
+        return;
+    }
+    struct buffer json = {0};
+    budget_add_result(&json, result, budget_of(variables));
+    reply_tool_result(to, &json);
+    if (tool->afterwards && variables_int(variables, "needs_afterwards", false)) {
+        workspace_run(workspace, ACCESS_TOUCH, tool->afterwards, variables, error);
+    }
+}

@@ -1,0 +1,50 @@
+/* A project as a program sees it: its place, its config and its store. */
+#pragma once
+
+#include "host/place.h"
+#include "host/script.h"
+
+enum access {
+    ACCESS_NONE,  /* always an empty store in memory */
+    ACCESS_READ,  /* this and the next two fall back to one while there is no file */
+    ACCESS_TOUCH, /* bookkeeping: neither waits for the lock nor syncs */
+    ACCESS_UPDATE,
+    ACCESS_CREATE, /* the first write makes the file */
+};
+
+/* Starts as {0}, and must stay where it is. */
+struct workspace {
+    struct place place;
+    struct config config;
+    int patience_ms; /* for locks; 0 means STORE_PATIENCE_MS */
+
+    uint64_t stamp; /* of the place and config files, to notice a change */
+    struct classifier *classifier;
+    struct store file;
+    struct store scratch;
+    int64_t backfilled_through;
+};
+
+/* Reads the place and config, again at each call. `directory` is as for place_find. */
+int workspace_load(struct workspace *workspace, const char *directory, struct error *error);
+
+/* For parsing without the store. Valid until the next load. */
+int workspace_classifier(struct workspace *workspace, struct classifier **classifier,
+                         struct error *error);
+
+/* Gives a store with the current schema, migrating it if need be. */
+int workspace_open(struct workspace *workspace, enum access access, struct store **store,
+                   struct error *error);
+
+/* Returns `code`. After a fault of the file, explains it and closes the file, so that the next
+ * call starts afresh. */
+int workspace_check(struct workspace *workspace, int code, struct error *error);
+
+/* Opens the store and runs a script, as one transaction when it writes. */
+int workspace_run(struct workspace *workspace, enum access access, const char *script,
+                  struct variables *variables, struct error *error);
+
+/* Embeds one lesson that lacks a vector. False when there is nothing more to do for now. */
+bool workspace_backfill(struct workspace *workspace);
+
+void workspace_free(struct workspace *workspace);
