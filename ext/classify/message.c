@@ -57,7 +57,7 @@ static bool is_exception(struct span word) {
 }
 
 /* Names such as no-undef, @scope/rule and clippy::ptr_arg. */
-static bool is_lint_name(struct span word, bool needs_mark) {
+static bool is_lint_name(struct span word) {
     bool has_mark = false;
     for (size_t i = 0; i < word.size; i++) {
         char c = word.data[i];
@@ -66,8 +66,15 @@ static bool is_lint_name(struct span word, bool needs_mark) {
         }
         has_mark = has_mark || !ascii_is_alnum(c);
     }
-    return word.size >= 4 && (ascii_is_lower(word.data[0]) || word.data[0] == '@') &&
-           (has_mark || !needs_mark);
+    return word.size >= 4 && (ascii_is_lower(word.data[0]) || word.data[0] == '@') && has_mark;
+}
+
+/* Whether a word could hardly be anything but the name of a lint. */
+static bool is_surely_lint(struct span word) {
+    return is_lint_name(word) &&
+           (span_starts(word, "no-") || span_starts(word, "prefer-") ||
+            span_starts(word, "clippy::") || span_starts(word, "@typescript-eslint/") ||
+            span_starts(word, "react/") || span_starts(word, "react-hooks/"));
 }
 
 /* Steps over "file:12:5: ", "file(12,5): " or "file:12:5 - ". */
@@ -132,7 +139,7 @@ static bool take_bracketed_code(struct message *message, struct span *text) {
         return false;
     }
     struct span code = span_take_until(&rest, ']');
-    if (!code_is_numbered(code) && !span_starts(code, "ERR_") && !is_lint_name(code, true) &&
+    if (!code_is_numbered(code) && !span_starts(code, "ERR_") && !is_lint_name(code) &&
         !is_known_code(message, code)) {
         return false;
     }
@@ -160,23 +167,22 @@ static bool take_severity(struct message *message) {
     return false;
 }
 
+static bool is_not_blank(char c) {
+    return !ascii_is_space(c);
+}
+
 static bool take_leading_code(struct message *message) {
-    struct span word = leading(message->text, is_code_char);
-    if (message->code.size > word.size &&
-        span_same(span_head(message->text, message->code.size), message->code)) {
-        word = message->code;
-    }
+    struct span word = leading(message->text, is_not_blank);
     struct span rest = span_from(message->text, word.size);
-    bool is_code = code_is_numbered(word) ? span_take(&rest, ":") || span_take(&rest, " ")
-                                          : (is_known_code(message, word) ||
-                                             span_starts(word, "@") || span_starts(word, "no-")) &&
-                                                span_take(&rest, ": ");
-    if (is_code) {
+    bool has_colon = span_ends(word, ":");
+    word.size -= has_colon;
+    if (code_is_numbered(word) ||
+        (has_colon && (is_known_code(message, word) || is_surely_lint(word)))) {
         note_code(message, word);
         message->text = rest;
+        return true;
     }
-    return is_code || take_bracketed_code(message, &message->text) ||
-           span_take(&message->text, "[*] ");
+    return take_bracketed_code(message, &message->text) || span_take(&message->text, "[*] ");
 }
 
 static void take_exception(struct message *message) {
@@ -191,6 +197,22 @@ static void take_exception(struct message *message) {
     }
 }
 
+/* Judges a message's last word, which stood in `bracket` (or NUL) and perhaps after two blanks. */
+static bool is_trailing_code(const struct message *message, struct span word, char bracket,
+                             bool is_set_apart) {
+    if (message->code.size) {
+        return is_known_code(message, word) && (bracket || is_set_apart || is_surely_lint(word));
+    }
+    if (message->exception.size || span_starts(message->text, "assert")) {
+        return false;
+    }
+    if (bracket == '[' && is_set_apart) {
+        return word.size && !ascii_is_digit(word.data[0]);
+    }
+    return (bracket == '[' && span_starts(word, "-W")) || (bracket && code_is_numbered(word)) ||
+           ((bracket == '[' || is_set_apart) && is_lint_name(word)) || is_surely_lint(word);
+}
+
 /* Removes "  [arg-type]", " [-Wformat]", " (no-undef)" or "  no-undef" from the end. */
 static void take_trailing_code(struct message *message) {
     struct span text = message->text;
@@ -202,22 +224,13 @@ static void take_trailing_code(struct message *message) {
         return;
     }
     struct span word = span_from(text, start);
-    bool is_set_apart = text.data[start - 2] == ' ';
-    bool is_square = span_starts(word, "[") && span_ends(word, "]");
-    bool is_enclosed = is_square || (span_starts(word, "(") && span_ends(word, ")"));
-    if (is_enclosed) {
+    char bracket = '\0';
+    if ((span_starts(word, "[") && span_ends(word, "]")) ||
+        (span_starts(word, "(") && span_ends(word, ")"))) {
+        bracket = word.data[0];
         word = (struct span){word.data + 1, word.size - 2};
     }
-    bool is_code = false;
-    if (message->code.size) {
-        is_code = is_known_code(message, word) && (is_enclosed || is_set_apart);
-    } else if (!message->exception.size && !span_starts(text, "assert")) {
-        is_code =
-            (is_square && span_starts(word, "-W")) || (is_enclosed && code_is_numbered(word)) ||
-            ((is_square || is_set_apart) && is_lint_name(word, !(is_square && is_set_apart))) ||
-            (is_enclosed && span_starts(word, "no-")) || span_starts(word, "@typescript-eslint/");
-    }
-    if (is_code) {
+    if (is_trailing_code(message, word, bracket, text.data[start - 2] == ' ')) {
         note_code(message, word);
         message->text = span_trim_end(span_head(text, start));
     }

@@ -3,6 +3,8 @@
 
 #include "base/span.h"
 
+enum { LONGEST_VALUE = 80 };
+
 /* A stretch of text, and the part of it that still tells errors apart. */
 struct stretch {
     size_t size; /* 0 when nothing was recognised */

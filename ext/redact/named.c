@@ -1,18 +1,8 @@
 /* Secrets that only their name gives away: PASSWORD=..., "token": "...", --api-key ..., and
  * headers. The same names fill source code and prose, so the value has to be judged as well. */
-#include "redact/secrets.h"
+#include "redact/named.h"
 
 #include "base/sqlite.h"
-
-enum { LONGEST_NAME = 64, VALUE_SAMPLE = 256, LONGEST_GAP = 40, LONGEST_QUOTED = 4096 };
-
-enum name_kind {
-    NAME_ORDINARY,
-    NAME_DOUBTFUL, /* has other meanings, so the value must look random */
-    NAME_SECRET,
-    NAME_AUTHORIZATION,
-    NAME_COOKIE,
-};
 
 /* A name is known by how it ends, in lower case and with '_' for any separator. */
 static const struct {
@@ -59,45 +49,7 @@ static const struct {
     {"cookie", NAME_COOKIE},
 };
 
-/* What was found to the left of a value. */
-struct assignment {
-    struct span name;
-    enum name_kind kind;
-    bool is_tight;    /* NAME=value or --name value, as a shell has it */
-    bool starts_line; /* as in YAML and INI files */
-};
-
-static bool is_quote(char c) {
-    return c == '"' || c == '\'' || c == '`';
-}
-
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
-static bool is_one_of(char c, const char *set) {
-    return c && strchr(set, c);
-}
-
-static bool is_word_of(struct span word, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (span_is_ignoring_case(word, words[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_any(struct span text, bool (*is_wanted)(char)) {
-    for (size_t i = 0; i < text.size; i++) {
-        if (is_wanted(text.data[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static enum name_kind kind_of(struct span name) {
+enum name_kind kind_of(struct span name) {
     if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnsty")) {
         return NAME_ORDINARY;
     }
@@ -122,164 +74,6 @@ static enum name_kind kind_of(struct span name) {
         }
     }
     return NAME_ORDINARY;
-}
-
-bool is_placeholder(struct span value) {
-    size_t masked = 0;
-    while (masked < value.size && is_one_of(value.data[masked], "*.xX")) {
-        masked++;
-    }
-    if (masked == value.size || span_starts(value, REDACTED) || span_is(value, "…")) {
-        return true;
-    }
-    struct span rest = span_from(value, 1);
-    switch (value.data[0]) {
-    case '$':
-        return span_starts(rest, "{") || span_starts(rest, "(") || rest.size == 1 ||
-               !has_any(rest, ascii_is_lower) || !has_any(rest, ascii_is_digit);
-    case '%':
-        return rest.size == 1 || span_starts(rest, "(") || span_ends(rest, "%");
-    case '<':
-    case '{':
-        return !has_any(rest, ascii_is_digit);
-    default:
-        return false;
-    }
-}
-
-static struct span skip_blanks(struct span text) {
-    size_t size = 0;
-    while (size < text.size && size < LONGEST_GAP && is_blank(text.data[size])) {
-        size++;
-    }
-    return span_from(text, size);
-}
-
-/* What stands inside the quotes that the text starts with, which may themselves be escaped. A
- * string that its line does not close runs to the line's end. Absent when there is no quote. */
-static struct span quoted_value(struct span text) {
-    if (text.size > 1 && is_one_of(text.data[0], "bfru") && is_quote(text.data[1])) {
-        text = span_from(text, 1);
-    }
-    bool is_escaped = span_take(&text, "\\");
-    if (!text.size || !is_quote(text.data[0])) {
-        return (struct span){0};
-    }
-    char quote = text.data[0];
-    text = span_head(span_from(text, 1), LONGEST_QUOTED);
-    size_t size = 0;
-    while (size < text.size && text.data[size] != quote && text.data[size] != '\n') {
-        bool is_escape = text.data[size] == '\\' && size + 1 < text.size;
-        if (is_escape && is_escaped && text.data[size + 1] == quote) {
-            break;
-        }
-        size += is_escape ? 2 : 1;
-    }
-    return span_head(text, size);
-}
-
-/* An unquoted value, without the punctuation of the sentence or list around it. */
-static struct span bare_value(struct span text) {
-    size_t size = 0;
-    for (; size < text.size; size++) {
-        char c = text.data[size];
-        struct span rest = span_from(text, size + 1);
-        size_t name = 0;
-        while ((c == '&' || c == ';' || c == ',') && name < rest.size && name < LONGEST_NAME &&
-               (is_token_char(rest.data[name]) || (c == ';' && rest.data[name] == ' '))) {
-            name++;
-        }
-        bool starts_next = name && span_starts(span_from(rest, name), "=");
-        if (ascii_is_space(c) || is_quote(c) || starts_next ||
-            (c == '<' && span_starts(rest, "/")) ||
-            (c == '\\' && rest.size && is_one_of(rest.data[0], "nr\"'"))) {
-            break;
-        }
-    }
-    while (size && is_one_of(text.data[size - 1], ",;.)}")) {
-        size--;
-    }
-    return span_head(text, size);
-}
-
-/* A type, a constant or a remark, in the place of a value. */
-static bool is_ordinary_word(struct span value) {
-    static const char *const words[] = {
-        "true",     "false",   "null",    "none",  "nil",      "undefined", "yes",
-        "no",       "string",  "str",     "&str",  "bytes",    "bool",      "boolean",
-        "int",      "number",  "any",     "text",  "unknown",  "secretstr", "required",
-        "optional", "missing", "invalid", "empty", "expired",  "incorrect", "unset",
-        "await",    "new",     "include", "ok",    "redacted", "hidden",    "failed",
-        "read",     "write",   "0",       "1",     "inherit",
-    };
-    return is_word_of(value, words, COUNT_OF(words));
-}
-
-/* A call, an index, a generic type, a path of fields, or a variable that holds the secret. */
-static bool is_code(struct span value, struct span after, const struct assignment *to) {
-    (void)(span_take(&value, "&") || span_take(&value, "*"));
-    size_t size = 0;
-    bool has_dot = false;
-    while (size < value.size &&
-           (ascii_is_alnum(value.data[size]) || is_one_of(value.data[size], "_.:"))) {
-        has_dot = has_dot || is_one_of(value.data[size], ".:");
-        size++;
-    }
-    struct span name = span_head(value, size);
-    struct span rest = span_from(value, size);
-    if (rest.size && is_one_of(rest.data[0], "([<")) {
-        bool is_closed =
-            (after.size && (is_quote(after.data[0]) || is_one_of(after.data[0], "),"))) ||
-            is_one_of(rest.data[rest.size - 1], "([]>?") || span_has(rest, ").");
-        return is_closed || !has_any(value, ascii_is_digit);
-    }
-    if (has_any(name, ascii_is_digit) || (rest.size && !span_is(rest, "!"))) {
-        return false;
-    }
-    bool is_in_expression = after.size && is_one_of(after.data[0], ",;)");
-    if (to->is_tight) {
-        return (has_dot && has_any(to->name, ascii_is_lower)) ||
-               (is_in_expression && kind_of(name) != NAME_ORDINARY);
-    }
-    return has_dot || (is_in_expression && !looks_random(name)) ||
-           (kind_of(name) != NAME_ORDINARY && memchr(name.data, '_', name.size));
-}
-
-static bool ends_line(struct span after) {
-    after = skip_blanks(after);
-    return !after.size || is_one_of(after.data[0], "\r\n#") || span_starts(after, "\\n");
-}
-
-static bool is_doubtful_secret(struct span value) {
-    return value.size >= 8 && looks_random(value) && !has_any(value, ascii_is_space) &&
-           !is_one_of(value.data[0], "/~.") && !span_has(value, ":\\");
-}
-
-static bool is_bare_secret(struct span value, struct span after, const struct assignment *to) {
-    if (is_placeholder(value) || is_ordinary_word(value) || is_code(value, after, to) ||
-        is_one_of(value.data[0], "=>|[") || span_starts(value, "./") || span_starts(value, "~/")) {
-        return false;
-    }
-    if (to->kind == NAME_DOUBTFUL) {
-        return is_doubtful_secret(value);
-    }
-    bool is_variable = !has_any(to->name, ascii_is_lower) && span_has(to->name, "_");
-    return to->is_tight || (value.size >= 6 && has_any(value, ascii_is_digit)) ||
-           looks_random(value) ||
-           (value.size >= 3 && ends_line(after) && (to->starts_line || is_variable));
-}
-
-static struct span secret_value(struct span text, const struct assignment *to) {
-    struct span value = quoted_value(text);
-    if (value.data) {
-        /* In input("Password: "), the quote closes a string. */
-        bool is_secret = !is_placeholder(value) && !is_one_of(value.data[0], " ),;") &&
-                         !is_ordinary_word(value) &&
-                         (to->kind != NAME_DOUBTFUL || is_doubtful_secret(value));
-        return is_secret ? value : (struct span){0};
-    }
-    value = bare_value(span_head(text, VALUE_SAMPLE));
-    return is_bare_secret(value, text_after(text, value), to) ? bare_value(text) : (struct span){0};
 }
 
 /* The credentials of an Authorization header. The scheme stays, since a lesson may be about it. */
@@ -307,19 +101,23 @@ static struct span credentials(struct span text) {
     return is_secret ? bare_value(rest) : (struct span){0};
 }
 
+/* All that follows the first cookie's name. */
 static struct span cookies(struct span text) {
-    struct span line = quoted_value(text);
-    if (!line.data) {
-        line = span_head(text, 0);
-        while (line.size < text.size && line.size < LONGEST_QUOTED &&
-               !is_one_of(text.data[line.size], "\r\n\"'\\")) {
-            line.size++;
-        }
+    struct span quoted = quoted_value(text);
+    struct span rest = quoted.data ? quoted : text;
+    size_t size = 0;
+    while (size < rest.size && size < LONGEST_NAME && is_token_char(rest.data[size])) {
+        size++;
     }
-    struct span rest = line;
-    struct span name = span_take_until(&rest, '=');
-    bool is_list = !has_any(name, ascii_is_space) && !span_has(name, "(") && !is_placeholder(rest);
-    return is_list && rest.size >= 8 ? rest : (struct span){0};
+    rest = span_from(rest, size);
+    if (!size || !span_take(&rest, "=") || is_placeholder(span_head(rest, LONGEST_GAP))) {
+        return (struct span){0};
+    }
+    size = 0;
+    while (size < rest.size && !is_one_of(rest.data[size], "\r\n\"'\\")) {
+        size++;
+    }
+    return span_head(rest, size >= 8 ? size : 0);
 }
 
 /* The name that ends `before`, perhaps in quotes or as in env["NAME"]. */
@@ -369,7 +167,7 @@ struct span find_assigned_secret(struct span text, size_t at) {
     return to.kind == NAME_COOKIE ? cookies(rest) : secret_value(rest, &to);
 }
 
-/* Whether one of these programs is named earlier on the line, and not far off. */
+/* Whether the program is named earlier on the line, and not far off. */
 static bool follows_program(struct span text, struct span word, const char *program) {
     size_t end = (size_t)(word.data - text.data);
     size_t start = end;

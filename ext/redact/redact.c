@@ -36,15 +36,20 @@ static struct span secret_at_word(struct span text, struct span word) {
     return secret.size ? secret : find_secret_after_word(text, word);
 }
 
-static struct span first_secret(struct span text) {
+/* `*word_end` carries over between calls, so that a word full of secrets is measured once. */
+static struct span first_secret(struct span text, const char **word_end) {
     for (size_t at = 0; at < text.size;) {
         struct span secret = {0};
         size_t start = at++;
         char c = text.data[start];
         if (is_token_char(c)) {
+            if (*word_end > text.data + at) {
+                at = (size_t)(*word_end - text.data);
+            }
             while (at < text.size && is_token_char(text.data[at])) {
                 at++;
             }
+            *word_end = text.data + at;
             secret = secret_at_word(text, (struct span){text.data + start, at - start});
         } else if (c == ':' && span_starts(span_from(text, start), "://")) {
             secret = find_url_secret(text, start);
@@ -61,7 +66,9 @@ static struct span first_secret(struct span text) {
 /* Gives whether anything was replaced. */
 static bool redact_once(struct span text, struct buffer *out) {
     bool has_changed = false;
-    for (struct span secret = first_secret(text); secret.size; secret = first_secret(text)) {
+    const char *word_end = text.data;
+    for (struct span secret = first_secret(text, &word_end); secret.size;
+         secret = first_secret(text, &word_end)) {
         size_t start = (size_t)(secret.data - text.data);
         buffer_add(out, span_head(text, start));
         buffer_add_text(out, REDACTED);

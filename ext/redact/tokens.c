@@ -1,9 +1,9 @@
-/* Secrets that their own shape gives away: providers' keys, JWTs, private keys and URLs. */
+/* Secrets that their own shape gives away: providers' keys, JWTs and URLs with a password. */
 #include "redact/secrets.h"
 
 #include "base/sqlite.h"
 
-enum { LONGEST_AUTHORITY = 2048, LONGEST_ARMOUR = 48, SHORTEST_KEY_LINE = 16, TOKEN_SAMPLE = 200 };
+enum { LONGEST_AUTHORITY = 2048, TOKEN_SAMPLE = 200 };
 
 enum token_body {
     BODY_ANY,    /* the prefix is proof enough */
@@ -127,114 +127,6 @@ struct span find_token(struct span text, struct span word) {
     return (struct span){0};
 }
 
-static bool is_base64(char c) {
-    return ascii_is_alnum(c) || c == '+' || c == '/' || c == '=';
-}
-
-/* Steps over what can stand between two lines of a key: real or escaped line ends, indentation,
- * the quotes of joined strings, and the margin of a diff or of pytest. */
-static struct span skip_line_break(struct span text) {
-    for (size_t size = 0; size != text.size;) {
-        size = text.size;
-        text = span_trim_start(text);
-        (void)(span_take(&text, "\\n") || span_take(&text, "\\r") || span_take(&text, "\\") ||
-               span_take(&text, "\"") || span_take(&text, "'") || span_take(&text, "E  ") ||
-               span_take(&text, "+ ") || span_take(&text, "> ") || span_take(&text, "| ") ||
-               span_take(&text, "# ") || span_take(&text, ","));
-    }
-    return text;
-}
-
-static bool take_key_header(struct span *text) {
-    static const char *const headers[] = {"Proc-Type:", "DEK-Info:", "Version:", "Comment:"};
-    for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        if (span_take(text, headers[i])) {
-            size_t size = 0;
-            while (size < text->size && size < TOKEN_SAMPLE && text->data[size] != '\n' &&
-                   text->data[size] != '\\' && !span_starts(span_from(*text, size), "-----")) {
-                size++;
-            }
-            *text = span_from(*text, size);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The lines of base64 that the text starts with. The END line may have been cut off. */
-static struct span key_body(struct span text) {
-    struct span body = skip_line_break(text);
-    struct span rest = body;
-    size_t size = 0;
-    for (int short_lines = 0; short_lines <= 2; rest = skip_line_break(rest)) {
-        if (take_key_header(&rest)) {
-            continue;
-        }
-        size_t margin = span_starts(rest, "-") && !span_starts(rest, "--");
-        size_t end = margin;
-        while (end < rest.size &&
-               (is_base64(rest.data[end]) || span_starts(span_from(rest, end), "\\/"))) {
-            end++;
-        }
-        if (end == margin) {
-            break;
-        }
-        rest = span_from(rest, end);
-        struct span next = skip_line_break(rest);
-        bool is_last = span_starts(next, "-----") || (size && !short_lines && !next.size);
-        if (end >= SHORTEST_KEY_LINE || is_last) {
-            size = body.size - rest.size;
-        }
-        short_lines = end >= SHORTEST_KEY_LINE ? 0 : short_lines + 1;
-    }
-    return span_head(body, size);
-}
-
-/* The lines of base64 that the text ends with: a key whose BEGIN line was cut off. */
-static struct span key_tail(struct span text) {
-    size_t start = text.size;
-    size_t end = 0;
-    size_t at = text.size;
-    for (int lines = 0; at; lines++) {
-        while (at && (ascii_is_space(text.data[at - 1]) || text.data[at - 1] == '\\' ||
-                      span_ends(span_head(text, at), "\\n"))) {
-            at--;
-        }
-        size_t line_end = at;
-        end = lines ? end : at;
-        while (at && is_base64(text.data[at - 1]) && !span_ends(span_head(text, at), "\\n")) {
-            at--;
-        }
-        if (line_end - at >= SHORTEST_KEY_LINE) {
-            start = at;
-        } else if (lines) {
-            break;
-        }
-    }
-    return start < end ? (struct span){text.data + start, end - start} : (struct span){0};
-}
-
-struct span find_private_key(struct span text, struct span word) {
-    struct span rest = text_after(text, word);
-    struct span armour = span_head(rest, LONGEST_ARMOUR);
-    struct span label = span_take_until(&armour, '-');
-    if (!span_has(label, "PRIVATE KEY")) {
-        return (struct span){0};
-    }
-    if (span_ends(word, "END")) {
-        size_t at = text.size - rest.size - strlen("END");
-        while (at && text.data[at - 1] == '-') {
-            at--;
-        }
-        return key_tail(span_head(text, at));
-    }
-    rest = span_from(rest, label.size);
-    for (int dashes = 0; dashes < 5; dashes++) {
-        span_take(&rest, "-");
-    }
-    return key_body(rest);
-}
-
 /* The rest of a webhook's address is all that it takes to post to it. */
 static struct span webhook_key(struct span url) {
     static const char *const hooks[] = {"hooks.slack.com/services/", "discord.com/api/webhooks/",
@@ -252,31 +144,48 @@ static struct span webhook_key(struct span url) {
     return (struct span){0};
 }
 
-static bool is_port_and_path(struct span text) {
+/* Whether the text after a ':' is a port, and so not a password. */
+static bool is_port(struct span text) {
     int port = 0;
     return span_take_int(&text, &port) && text.size && strchr("/?#,", text.data[0]);
 }
 
-struct span find_url_secret(struct span text, size_t at) {
-    struct span url = span_head(span_from(text, at + strlen("://")), LONGEST_AUTHORITY);
-    size_t colon = 0; /* the offset after the first ':' */
-    size_t user_end = 0;
+/* The "user:password" before a URL's host, or an empty span. People leave '/', '#' and '@'
+ * unescaped in passwords, so it runs on until something that is clearly a host has followed. */
+static struct span user_info(struct span url) {
+    size_t size = 0;
+    size_t colon = 0;
+    bool has_colon = false;
+    bool may_be_password = false;
     for (size_t i = 0; i < url.size; i++) {
         char c = url.data[i];
-        /* People leave '/', '#' and '@' unescaped in passwords. */
-        bool is_in_password = colon && !user_end && !is_port_and_path(span_from(url, colon));
-        if (ascii_is_space(c) || c == '"' || c == '`' || c == '<' || c == '>' ||
-            span_starts(span_from(url, i), "://") || (c == '[' && !colon) ||
-            (!is_in_password && (c == '/' || c == '?' || c == '#' || c == '\'' || c == ','))) {
+        if (ascii_is_space(c) || strchr("\"`<>", c) || span_starts(span_from(url, i), "://") ||
+            (!may_be_password && strchr("/?#',[", c))) {
             break;
         }
-        colon = c == ':' && !colon && !user_end ? i + 1 : colon;
-        user_end = c == '@' ? i : user_end;
+        if (c == ':' && !has_colon) {
+            has_colon = true;
+            colon = i;
+            may_be_password = !is_port(span_from(url, i + 1));
+        } else if (c == '@' && !(size && url.data[i - 1] == '/')) {
+            size = i;
+        } else if (size > colon && has_colon && strchr(".:,'", c)) {
+            may_be_password = false;
+        }
     }
-    if (!user_end) {
+    return span_head(url, size);
+}
+
+struct span find_url_secret(struct span text, size_t at) {
+    struct span url = span_head(span_from(text, at + strlen("://")), LONGEST_AUTHORITY);
+    struct span password = user_info(url);
+    if (!password.size) {
         return webhook_key(url);
     }
-    struct span secret = span_from(span_head(url, user_end), colon);
-    bool is_secret = colon ? !is_placeholder(secret) : secret.size >= 20 && looks_random(secret);
-    return is_secret ? secret : (struct span){0};
+    size_t size = password.size;
+    struct span user = span_take_until(&password, ':');
+    if (user.size == size) { /* a token in the user's place */
+        return span_head(user, size >= 20 && looks_random(user) ? size : 0);
+    }
+    return is_placeholder(password) ? (struct span){0} : password;
 }

@@ -1,0 +1,180 @@
+"""What reflect_redact removes and what it leaves. Secrets are made up at run time, so that the
+repository holds nothing that looks like one."""
+
+import json
+import random
+import string
+
+import pytest
+from support import value
+
+MARK = "[REDACTED]"
+ALNUM = string.ascii_letters + string.digits
+
+
+def made_up(size, alphabet=ALNUM):
+    return "".join(random.Random(size).choices(alphabet, k=size - 2)) + "7Q"
+
+
+def armour(edge, kind="RSA "):
+    return f"-----{edge} {kind}PRIVATE" + " KEY-----"
+
+
+def redact(db, text):
+    once = value(db, "SELECT reflect_redact(?)", text)
+    assert value(db, "SELECT reflect_redact(?)", once) == once
+    return once
+
+
+TOKENS = [
+    *(prefix + made_up(40) for prefix in ("ghp_", "gho_", "github_pat_", "glpat-", "npm_", "hf_")),
+    *(prefix + made_up(48) for prefix in ("sk-", "sk-ant-api03-", "sk-proj-", "sk_live_", "AIza")),
+    "AKIA" + made_up(16, string.ascii_uppercase),
+    "xoxb-" + "1234567890-" * 2 + made_up(24),
+    "SG." + made_up(22) + "." + made_up(43),
+    "eyJ" + made_up(17) + ".eyJ" + made_up(60) + "." + made_up(43),
+]
+KEY_LINES = [made_up(64, ALNUM + "+/"), made_up(65, ALNUM + "+/"), made_up(66), "Zk9x=="]
+PASSWORD = made_up(11)
+NAMED = [
+    "PASSWORD={}",
+    "export DB_PASSWORD='{}' && run",
+    "PGPASSWORD={} psql",
+    "AWS_SECRET_ACCESS_KEY = {}",
+    "GITHUB_TOKEN={}",
+    "DB_PASS={}",
+    "password: {}",
+    "  - client_secret: {} # old",
+    '{{"password":"{}","user":"al"}}',
+    '{{\\"apiKey\\": \\"{}\\"}}',
+    "{{'token': '{}'}}",
+    'password := "{}"',
+    "'password' => '{}',",
+    'password: str = "{}"',
+    'os.environ["API_KEY"] = "{}"',
+    "connect(user=al, password={})",
+    "Server=db;Pwd={};Database=app",
+    "<password>{}</password>",
+    "//registry.example.com/:_authToken={}",
+    "https://example.com/a?access_token={}&page=2",
+    "run --password {} --verbose",
+    "run --api-key={}",
+    "mysql -u root -p{} app",
+    "docker login -u al -p {}",
+    "curl -u al:{} https://example.com",
+    "CREATE USER al WITH PASSWORD '{}';",
+    "postgres://al:{}@db:5432/app",
+    "redis://:{}@cache",
+    "https://al@example.com:{}@example.com/a",
+    "Authorization: Bearer {}",
+    "curl -H 'authorization: Basic {}' example.com",
+    '{{"Authorization": "token {}"}}',
+    "Proxy-Authorization: {}",
+    "X-Api-Key: {}",
+    "Cookie: session={}",
+]
+HARMLESS = [
+    "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "id 3f2b8c1e-9d4a-4e6b-8a21-0c5d7e9f1a3b",
+    "Never log the password: hash it first, and keep the token secret.",
+    "The password is checked before the API key.",
+    "Pass the --password flag, or use --password-stdin",
+    "Send the Authorization: Bearer header with a Bearer token",
+    "password = input()",
+    'password = getpass("Password: ")',
+    'password = os.environ["DB_PASSWORD"]',
+    "const secret = process.env.JWT_SECRET;",
+    "self.password = password",
+    "login(user=user, password=password)",
+    "token: String",
+    "    password: Option<String>,",
+    "def login(password: str, token: Token) -> None:",
+    "if password == other:",
+    "PASSWORD=$DB_PASSWORD API_KEY=<your key> TOKEN=*** SECRET=",
+    "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
+    'headers = {"Authorization": f"Bearer {token}"}',
+    "Unexpected token: '}' and max_tokens=4096",
+    "--- PASS: TestLogin (0.01s)",
+    "tests/test_a.py::test_password: AssertionError",
+    "PWD=/home/al/app1",
+    "cat: /etc/passwd: unreadable1",
+    "use auth::token::Kind1;",
+    "http://localhost:3000/@vite/client ssh://git@example.com:22/a http://[::1]:80/a@b",
+    "postgres://user:${PASSWORD}@db/app",
+    "sk-learn-is-not-a-key-at-all task-runner-with-a-long-name npm_config_registry_of_this_project",
+    "mkdir -p build && docker run -p 80:80 mysql",
+    f"A key starts with {armour('BEGIN')} and must not be committed.",
+    "-----BEGIN CERTIFICATE-----\n" + made_up(64),
+    "пароль не менялся 🔑",
+    "",
+]
+
+
+@pytest.mark.parametrize("token", TOKENS, ids=lambda token: token[:4])
+@pytest.mark.parametrize("place", ["{}", "use {}.", '"a\\n{}\\n"', "key%3D{}&a", "a_{}, b"])
+def test_a_provider_token_is_removed_wherever_it_stands(db, token, place):
+    assert redact(db, place.format(token)) == place.format(MARK)
+
+
+@pytest.mark.parametrize("place", NAMED)
+def test_a_named_value_is_removed_and_nothing_else(db, place):
+    assert redact(db, place.format(PASSWORD)) == place.format(MARK)
+
+
+@pytest.mark.parametrize("password", ["swordfish", "secret", "p@ss/w#rd!", "пароль", "1234"])
+@pytest.mark.parametrize(
+    "place", ["PASSWORD={} run", "db:\n  password: {}\n", 'password = "{}"', "amqp://al:{}@mq/a"]
+)
+def test_a_weak_password_is_a_secret_too(db, password, place):
+    assert redact(db, place.format(password)) == place.format(MARK)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", " ", "\n    ", "\nE    ", "\n+"])
+@pytest.mark.parametrize("kind", ["", "RSA ", "OPENSSH "])
+def test_a_private_key_loses_its_body(db, kind, line_end):
+    text = line_end.join(
+        ["before", armour("BEGIN", kind), *KEY_LINES, armour("END", kind), "after"]
+    )
+    clean = redact(db, text)
+    assert not any(line[1:] in clean for line in KEY_LINES)
+    assert clean.startswith("before") and clean.endswith("after") and MARK in clean
+
+
+def test_a_private_key_cut_at_either_end_or_encrypted(db):
+    begin, end, body = armour("BEGIN"), armour("END"), "\n".join(KEY_LINES[:3])
+    assert redact(db, f"{begin}\n{body}\nthen it failed") == f"{begin}\n{MARK}\nthen it failed"
+    assert redact(db, f"it printed\n{body}\nZg==\n{end}") == f"it printed\n{MARK}\n{end}"
+    headers = "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n"
+    assert redact(db, f"{begin}\n{headers}{body}\n{end}") == f"{begin}\n{MARK}\n{end}"
+
+
+def test_json_stays_json(db):
+    key = "\n".join([armour("BEGIN", ""), *KEY_LINES, armour("END", "")])
+    inner = json.dumps({"password": PASSWORD, "private_key": key})
+    document = {"private_key": key, "log": f'PASSWORD="{PASSWORD}"\nnext', "inner": inner}
+    clean = json.loads(redact(db, json.dumps(document)))
+    assert clean["log"] == f'PASSWORD="{MARK}"\nnext'
+    assert clean["private_key"] == MARK
+    assert json.loads(clean["inner"]) == {"password": MARK, "private_key": MARK}
+
+
+@pytest.mark.parametrize("text", HARMLESS, ids=lambda text: text[:30])
+def test_text_without_a_secret_is_unchanged(db, text):
+    assert redact(db, text) == text
+
+
+def test_mixed_lines_are_each_redacted_as_if_alone(db):
+    secrets = [place.format(PASSWORD) for place in NAMED] + TOKENS
+    generator = random.Random(1)
+    for _ in range(200):
+        lines = generator.choices(secrets + HARMLESS[:-4], k=6)
+        assert redact(db, "\n".join(lines)) == "\n".join(redact(db, line) for line in lines)
+
+
+def test_redacting_twice_changes_nothing_more_on_spliced_text(db):
+    pieces = [place.format(PASSWORD) for place in NAMED] + TOKENS + HARMLESS
+    generator = random.Random(2)
+    for _ in range(3000):
+        text = "".join(piece[generator.randrange(4) :] for piece in generator.choices(pieces, k=4))
+        once = value(db, "SELECT reflect_redact(?)", text)
+        assert value(db, "SELECT reflect_redact(?)", once) == once
