@@ -93,19 +93,43 @@ def test_the_index_agrees_with_trying_each_regex_in_turn():
 @pytest.mark.parametrize(
     ("evaluator", "message", "code", "slug", "category"),
     [
-        ("cargo_test", "called Result::unwrap() on an Err value", None, "rust-unwrap-on-parse", "error_handling"),
+        (
+            "cargo_test",
+            "called Result::unwrap() on an Err value",
+            None,
+            "rust-unwrap-on-parse",
+            "error_handling",
+        ),
         ("cargo_test", "index out of bounds", None, "rust-index-oob", "bounds_check"),
         ("cargo_test", "expected u32, found String", None, "rust-type-mismatch", "type_error"),
         ("cargo_test", "use of moved value: `a`", None, "rust-use-after-move", "ownership"),
-        ("pytest", "AssertionError: assert 'KeyError' in log", None, "python-assertion-error", "assertion"),
-        ("pytest", "TypeError: f() takes 1 positional argument but 2 were given", None, "python-type-error-args", "type_error"),
-        ("pytest", "ImportError: cannot import name 'a' from 'b'", None, "python-import-error", "import"),
+        (
+            "pytest",
+            "AssertionError: assert 'KeyError' in log",
+            None,
+            "python-assertion-error",
+            "assertion",
+        ),
+        (
+            "pytest",
+            "TypeError: f() takes 1 positional argument but 2 were given",
+            None,
+            "python-type-error-args",
+            "type_error",
+        ),
+        (
+            "pytest",
+            "ImportError: cannot import name 'a' from 'b'",
+            None,
+            "python-import-error",
+            "import",
+        ),
         ("eslint", "'a' is unused", "@typescript-eslint/no-unused-vars", "js-unused-vars", "lint"),
         ("eslint", "no", "@typescript-eslint/no-explicit-any", "ts-no-explicit-any", "type_safety"),
         ("tsc", "a.ts(1,7): error TS2322: wrong", None, "ts-type-not-assignable", "type_error"),
         ("tsc", "see TS2304 above", None, "ts-cannot-find-name", "reference"),
     ],
-)  # fmt: skip
+)
 def test_slugs_of_version_0_1_keep_their_meaning(db, evaluator, message, code, slug, category):
     assert classify(db, evaluator, message, code) == slug
     assert value(db, "SELECT category FROM reflect_rules(?)", slug) == category
@@ -114,7 +138,12 @@ def test_slugs_of_version_0_1_keep_their_meaning(db, evaluator, message, code, s
 @pytest.mark.parametrize(
     ("evaluator", "message", "code", "slug"),
     [
-        ("tsc", "Argument\n  Type 'a' is not assignable to type 'b'.", "TS2345", "ts-argument-type"),
+        (
+            "tsc",
+            "Argument\n  Type 'a' is not assignable to type 'b'.",
+            "TS2345",
+            "ts-argument-type",
+        ),
         ("cargo_test", "`Rc<u8>` cannot be sent between threads safely", "E0277", "rust-not-send"),
         ("cargo_test", "x", "clippy::needless-return", "rust-needless-return"),
         ("gcc", "a.c:1:2: error: x [-Werror=format=]", None, "c-format-string"),
@@ -137,7 +166,7 @@ def test_slugs_of_version_0_1_keep_their_meaning(db, evaluator, message, code, s
         ("auto", None, "E0382", None),
     ],
     ids=lambda part: str(part)[:30],
-)  # fmt: skip
+)
 def test_choice_of_slug(db, evaluator, message, code, slug):
     assert classify(db, evaluator, message, code) == slug
 
@@ -168,6 +197,6 @@ def test_a_runaway_custom_regex_is_an_error_that_names_it(db, regex, calls_befor
     add_pattern(db, regex, slug="runaway")
     for _ in range(calls_before):
         assert classify(db, "auto", "aa1 aa") == "runaway"
-    with pytest.raises(sqlite3.OperationalError, match="'runaway'.*limit"):
+    with pytest.raises(sqlite3.OperationalError, match=r"'runaway'.*limit"):
         classify(db, "auto", "a" * 3000 + "!")
     assert classify(db, "auto", "aa1 aa") == "runaway"

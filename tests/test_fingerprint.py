@@ -29,7 +29,11 @@ def fingerprint(db, message, code=None, test=None, evaluator="auto"):
         ("=={}==ERROR: AddressSanitizer: SEGV", "12", "34567"),
         ("(node:{}) Warning: leak", "12", "34567"),
         ("Exception in Thread-{} (run)", "1", "22"),
-        ("no file '{}/a.toml'", "/tmp/pytest-of-al/pytest-3/test_a0", "/tmp/pytest-of-bo/pytest-41/test_a1"),
+        (
+            "no file '{}/a.toml'",
+            "/tmp/pytest-of-al/pytest-3/test_a0",
+            "/tmp/pytest-of-bo/pytest-41/test_a1",
+        ),
         ("cannot open {}", "/tmp/tmpab_x1.json", "/tmp/tmp9zzq.json"),
         ("cannot open {}.", "/tmp/.tmpAbCdEf", "/var/folders/k1/x_9/T/.tmpQrStUv"),
         ("cannot open {}", "/tmp/run-ab12/out.txt", r"C:\Users\al\AppData\Local\Temp\x9\out.txt"),
@@ -37,7 +41,11 @@ def fingerprint(db, message, code=None, test=None, evaluator="auto"):
         ("lease ended at {}", "2026-03-14T09:26:53.589Z", "2026-04-01T17:00:01+02:00"),
         ("{} worker lost", "2026/03/14 09:26:53", "2026/03/15 11:00:00"),
         ("expired at {}", "1767225600", "1767229999.25"),
-        ("no job {}", "3f2b8c1e-9d4a-4e6b-8a21-0c5d7e9f1a3b", "aa11bb22-0000-7000-8000-0123456789ab"),
+        (
+            "no job {}",
+            "3f2b8c1e-9d4a-4e6b-8a21-0c5d7e9f1a3b",
+            "aa11bb22-0000-7000-8000-0123456789ab",
+        ),
         ("cannot run deps/app-{}", "9f8e7d6c5b4a3f2e", "0a1b2c3d4e5f6a7b"),
         ("dial tcp 127.0.0.1:{}: refused", "41233", "58001"),
         ("gave up after {}", "1.52s", "980ms"),
@@ -47,7 +55,7 @@ def fingerprint(db, message, code=None, test=None, evaluator="auto"):
         ("a b{}c d", "\r\n   ", "\n"),
         ("{}assert 1 == 2", "AssertionError: ", "E   "),
     ],
-)  # fmt: skip
+)
 def test_what_varies_between_runs_is_ignored(db, template, first, second):
     keys = [fingerprint(db, template.replace("{}", part)) for part in (first, second)]
     assert keys[0] == keys[1]

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein  # type: ignore[import-not-found, unused-ignore]
 from support import BUILD, SHARED, connect, value
 
 ROUNDS = 15
