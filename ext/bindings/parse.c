@@ -21,11 +21,21 @@ static int read_ending(struct sql_call *call, struct ending *ending) {
     return SQLITE_OK;
 }
 
+/* A BLOB is read where it lies, since terminating it would copy it. */
+static struct span output_of(struct sql_call *call) {
+    sqlite3_value *output = call->arguments[1];
+    if (sqlite3_value_type(output) != SQLITE_BLOB || !sqlite3_value_bytes(output)) {
+        return sql_text(call, 1);
+    }
+    const char *bytes = sqlite3_value_blob(output);
+    return (struct span){bytes, (size_t)sqlite3_value_bytes(output)};
+}
+
 /* Reads (evaluator, output [, exit_code]) and hands the report to `give`. */
 static int with_report(struct sql_call *call,
                        int (*give)(struct sql_call *call, const struct report *report)) {
     const char *name = sql_text(call, 0).data;
-    struct span output = sql_text(call, 1);
+    struct span output = output_of(call);
     if (!name || !output.data) {
         return error_no_memory(&call->error);
     }

@@ -109,5 +109,9 @@ bool document_read_line(struct document *document, struct log *log, const struct
         return false;
     }
     size_t size = follow(document, text);
- buffer_add(&document->text, span_head(text, size)); if (!document->depth) { close_document(document, log, false); } return size == text.size;
+    buffer_add(&document->text, span_head(text, size));
+    if (!document->depth) {
+        close_document(document, log, false);
+    }
+    return size == text.size;
 }

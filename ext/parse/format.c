@@ -64,7 +64,7 @@ void draft_end(struct parser *parser) {
 
 static const struct parser *host_of(const struct parser *parser) {
     const struct log *log = parser->log;
- return log->running == parser || log->running_source != log->source ? NULL : log->running;
+    return log->running == parser || log->running_source != log->source ? NULL : log->running;
 }
 
 struct draft *draft_begin(struct parser *parser, enum stage stage, struct span message) {
@@ -146,7 +146,9 @@ static bool read_any_frame(struct draft *draft, struct span text) {
         draft_descend(draft, &place);
         return true;
     }
-    if (starts_with_any(text, LIST("at ", "❯ "))) { if (read_java_frame(text, &place) || read_javascript_frame(text, &place) || read_vitest_frame(text, &place)) {
+    if (starts_with_any(text, LIST("at ", "❯ "))) {
+        if (read_java_frame(text, &place) || read_javascript_frame(text, &place) ||
+            read_vitest_frame(text, &place)) {
             draft_ascend(draft, &place);
         }
         return true;
@@ -180,7 +182,8 @@ void tests_begin(struct parser *parser) {
     parser->is_recognised = true;
     parser->awaits_ending = true;
     if (!parser->log->running) {
-        parser->log->running = parser; parser->log->running_source = parser->log->source;
+        parser->log->running = parser;
+        parser->log->running_source = parser->log->source;
     }
 }
 
@@ -193,12 +196,17 @@ void tests_end(struct parser *parser) {
 
 void tool_failed(struct parser *parser, struct span summary) {
     parser->is_recognised = true;
-    if (!parser->failure.size || parser->failure_host) { field_set(&parser->failure, span_trim(summary)); parser->failed_at = parser->log->position; parser->failure_host = host_of(parser); }
+    if (!parser->failure.size || parser->failure_host) {
+        field_set(&parser->failure, span_trim(summary));
+        parser->failed_at = parser->log->position;
+        parser->failure_host = host_of(parser);
+    }
 }
 
 void run_failed(struct parser *parser) {
     struct log *log = parser->log;
- log->run_failed = true; log->run_failed_source = log->source;
+    log->run_failed = true;
+    log->run_failed_source = log->source;
 }
 
 void tool_ended(struct parser *parser, int errors, struct span summary) {
@@ -219,7 +227,9 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
         parser->passed += passed;
         parser->failed += failed;
         parser->log->last_tally_at = parser->log->position;
- if (parser->log->run_failed_source == parser->log->source) { parser->log->run_failed = false; /* a test only printed it */ }
+        if (parser->log->run_failed_source == parser->log->source) {
+            parser->log->run_failed = false; /* a test only printed it */
+        }
     }
 }
 

@@ -86,7 +86,8 @@ struct parser {
     int64_t found;          /* errors, by us */
     size_t tests_ended_at;
     struct field failure; /* a closing line that reports failure */
- size_t failed_at; const struct parser *failure_host;
+    size_t failed_at;
+    const struct parser *failure_host;
 };
 
 struct format {
@@ -100,9 +101,10 @@ struct format {
     bool has_ending;         /* the tool always closes with a summary */
     bool repeats;            /* the tool prints one diagnostic several times */
     bool (*read_line)(struct parser *parser, struct line *line);
-    void (*leave)(struct parser *parser);   /* another parser took a line, or the log ended */
-    void (*release)(struct parser *parser); /* frees what the state owns */
-    const char *json_marker;                /* text that every JSON report of the tool contains */
+    bool (*is_idle)(const struct parser *parser); /* between results, so it may be skimmed */
+    void (*leave)(struct parser *parser);         /* another parser took a line, or the log ended */
+    void (*release)(struct parser *parser);       /* frees what the state owns */
+    const char *json_marker; /* text that every JSON report of the tool contains */
     void (*read_json)(struct parser *parser, const struct json *root);
 };
 

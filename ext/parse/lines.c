@@ -52,9 +52,8 @@ static struct span last_drawing(struct span text) {
     struct span last = span_head(text, 0);
     while (text.size) {
         struct span drawing = span_take_until(&text, '\r');
-        bool is_blank = !span_trim(drawing).size ||
-                        (drawing.size <= sizeof "\x1b[0m\x1b[0K" && drawing.data[0] == '\x1b' &&
-                         (span_ends(drawing, "K") || span_ends(drawing, "[0m")));
+        bool is_blank = !drawing.size || span_is(drawing, "\x1b[0m") ||
+                        span_is(drawing, "\x1b[m") || span_is(drawing, "\x1b[39m");
         last = is_blank ? last : drawing;
     }
     return last;
@@ -103,25 +102,46 @@ static void hold(struct lines *lines, struct span piece) {
 
 static void give_held(struct lines *lines) {
     struct span held = buffer_span(&lines->partial);
-    if (plain_size(held) == held.size) {
+    bool is_wanted =
+        !lines->skimmer ||
+        skim(lines->skimmer, (struct span){held.data, held.size + 1}) != SPAN_NOT_FOUND;
+    if (is_wanted && plain_size(held) == held.size) {
         lines->take(lines->context, held);
-    } else {
+    } else if (is_wanted) {
         give_cleaned(lines, held);
     }
     buffer_truncate(&lines->partial, 0);
 }
 
-static void keep_tail(struct buffer *tail, struct span text) {
-    buffer_add(tail, span_from(text, text.size > TAIL_SIZE ? text.size - TAIL_SIZE : 0));
-    if (tail->size > (size_t)2 * TAIL_SIZE) {
+static void trim_tail(struct buffer *tail) {
+    if (tail->size > TAIL_SIZE) {
         memmove(tail->data, tail->data + tail->size - TAIL_SIZE, TAIL_SIZE);
         buffer_truncate(tail, TAIL_SIZE);
     }
 }
 
+static void keep_tail(struct buffer *tail, struct span text) {
+    buffer_add(tail, span_from(text, text.size > TAIL_SIZE ? text.size - TAIL_SIZE : 0));
+    if (tail->size > (size_t)2 * TAIL_SIZE) {
+        trim_tail(tail);
+    }
+}
+
+/* Steps to the line of the next telling word, or else to the last line, which is unfinished. */
+static struct span skip_dull_lines(struct skimmer *skimmer, struct span text) {
+    size_t at = span_head(text, skim(skimmer, text)).size;
+    while (at && text.data[at - 1] != '\n') {
+        at--;
+    }
+    return span_from(text, at);
+}
+
 static void split(struct lines *lines, struct span text) {
     keep_tail(&lines->tail, text);
     while (text.size) {
+        if (lines->skimmer && !lines->partial.size) {
+            text = skip_dull_lines(lines->skimmer, text);
+        }
         size_t plain = plain_size(text);
         struct span rest = span_from(text, plain);
         if (!lines->partial.size && plain <= MAX_LINE_SIZE &&
@@ -226,6 +246,7 @@ bool lines_finish(struct lines *lines) {
     if (lines->has_newline && lines->partial.size) {
         give_held(lines);
     }
+    trim_tail(&lines->tail);
     return !(lines->undecoded.failed || lines->decoded.failed || lines->partial.failed ||
              lines->printable.failed || lines->repaired.failed || lines->tail.failed);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "parse/skim.h"
 
 enum { MAX_LINE_SIZE = 16 << 20 }; /* the rest of a longer line is skipped */
 
@@ -11,6 +12,7 @@ enum encoding { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF
 struct lines {
     void (*take)(void *context, struct span line);
     void *context;
+    struct skimmer *skimmer; /* while it is set, only lines with a telling word are given */
     enum encoding encoding;
     bool has_newline;
     struct buffer undecoded; /* the first bytes, or part of a UTF-16 character */

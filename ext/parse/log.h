@@ -16,8 +16,8 @@ struct log {
     size_t position;
     size_t last_tally_at;
     bool run_failed;
- /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
- uint64_t source, running_source, run_failed_source;
+    /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
+    uint64_t source, running_source, run_failed_source;
     bool is_cut;
     bool is_out_of_memory;
 };

@@ -7,7 +7,12 @@
 #include "parse/tail.h"
 #include "parse/wrappers.h"
 
-enum { LONGEST_CUT_MARK = 100, SHORTEST_COMMIT_LINE = 14 };
+enum {
+    LINES_BEFORE_SKIMMING = 2000,
+    LINES_AFTER_INTRUSION = 20,
+    LONGEST_CUT_MARK = 100,
+    SHORTEST_COMMIT_LINE = 14
+};
 
 /* Output of git that quotes other text, which may well be a log. */
 enum quotation { QUOTING_NOTHING, QUOTING_DIFF, QUOTING_COMMIT };
@@ -23,6 +28,9 @@ struct log_reader {
     uint32_t by_first_byte[256]; /* sets of parsers, a bit for each */
     uint32_t by_last_byte[256];
     uint32_t place_readers;
+    size_t run_lines;    /* since tests began */
+    size_t intrusion_at; /* the last line that a parser other than the runner's took */
+    struct skimmer skimmer;
     struct log log;
 };
 
@@ -60,6 +68,12 @@ static void leave(struct parser *parser) {
     }
 }
 
+static void note_taker(struct log_reader *reader, const struct parser *taker) {
+    if (taker != reader->log.running) {
+        reader->intrusion_at = reader->log.position;
+    }
+}
+
 static void offer_to_others(struct log_reader *reader, struct line *line) {
     uint32_t wanted = reader->by_first_byte[(unsigned char)line->body.data[0]] |
                       reader->by_last_byte[(unsigned char)line->body.data[line->body.size - 1]];
@@ -80,6 +94,7 @@ static void offer_to_others(struct log_reader *reader, struct line *line) {
         }
     }
     if (taker) {
+        note_taker(reader, taker);
         leave(reader->current);
         reader->current = taker->format->yields ? NULL : taker;
         if (!reader->current) {
@@ -88,12 +103,12 @@ static void offer_to_others(struct log_reader *reader, struct line *line) {
     }
 }
 
-static void read_line(void *context, struct span text) {
-    struct log_reader *reader = context;
+static void dispatch(struct log_reader *reader, struct span text) {
     struct log *log = &reader->log;
     struct line line;
     line_init(&line, text);
-    line.number = ++log->position; log->source = reader->wrappers.source;
+    line.number = ++log->position;
+    log->source = reader->wrappers.source;
     log->is_cut |= marks_cut(line.body);
 
     struct parser *current = reader->current;
@@ -103,12 +118,32 @@ static void read_line(void *context, struct span text) {
     if (reader->quotation && is_quoted(reader, &line)) {
         return;
     }
-    if ((current && current->format->read_line(current, &line)) || !line.body.size) {
+    if (current && current->format->read_line(current, &line)) {
+        note_taker(reader, current);
+        return;
+    }
+    if (!line.body.size) {
         return;
     }
     if (!document_read_line(&reader->document, log, &line) && !is_quoted(reader, &line)) {
         offer_to_others(reader, &line);
     }
+}
+
+static bool may_skim(const struct log_reader *reader) {
+    const struct log *log = &reader->log;
+    return reader->run_lines > LINES_BEFORE_SKIMMING && log->running->format->is_idle &&
+           log->running->format->is_idle(log->running) && !log->running_source &&
+           log->position - reader->intrusion_at > LINES_AFTER_INTRUSION &&
+           !reader->document.depth && !reader->quotation && !reader->wrappers.record_lines &&
+           !reader->wrappers.held.size;
+}
+
+static void read_line(void *context, struct span text) {
+    struct log_reader *reader = context;
+    dispatch(reader, text);
+    reader->run_lines = reader->log.running ? reader->run_lines + 1 : 0;
+    reader->lines.skimmer = may_skim(reader) ? &reader->skimmer : NULL;
 }
 
 static void enlist(struct log_reader *reader, size_t index, const char *wanted) {

@@ -126,10 +126,12 @@ static bool has_extension(struct span path) {
 }
 
 bool looks_like_path(struct span text) {
-    if (!text.size || text.size > LONGEST_PATH || strchr("\"'`+->|#*{=", text.data[0])) {
+    if (!text.size || text.size > LONGEST_PATH || strchr("\"'`+->|#*{=:", text.data[0])) {
         return false;
     }
-    if (has_extension(text)) { return !has_any(text, LIST(": ", "\"", " = ", "('")) && (!span_has(text, "://") || span_starts(text, "file:"));
+    if (has_extension(text)) {
+        return !has_any(text, LIST(": ", "\"", " = ", "('")) &&
+               (!span_has(text, "://") || span_starts(text, "file:"));
     }
     return (is_word(text, "/\\._-+") && !ascii_is_digit(text.data[0]) &&
             has_any(text, LIST("/", "\\"))) ||
@@ -222,14 +224,20 @@ bool read_javascript_frame(struct span text, struct place *place) {
         return false;
     }
     span_take(&text, "async ");
-    if (drop_suffix(&text, ")") && !split_first(text, " (", &function, &text)) { return false; }
+    if (drop_suffix(&text, ")") && !split_first(text, " (", &function, &text)) {
+        return false;
+    }
     return take_place(&text, place) && !text.size;
 }
 
 bool read_vitest_frame(struct span text, struct place *place) {
     struct span function;
-    if (!span_take(&text, "❯ ")) { return false; }
-    if (!span_has(text_before(text, " "), "/")) { split_first(text, " ", &function, &text); }
+    if (!span_take(&text, "❯ ")) {
+        return false;
+    }
+    if (!span_has(text_before(text, " "), "/")) {
+        split_first(text, " ", &function, &text);
+    }
     return take_place(&text, place);
 }
 

@@ -23,7 +23,9 @@ static bool exited_cleanly(const struct ending *ending) {
 }
 
 static bool reported_failure(const struct parser *parser) {
- return parser->failure.size && !(parser->failure_host && parser->failure_host->tests_ended_at > parser->failed_at); }
+    return parser->failure.size &&
+           !(parser->failure_host && parser->failure_host->tests_ended_at > parser->failed_at);
+}
 
 static bool ended_badly(const struct judgement *judgement) {
     const struct ending *ending = judgement->ending;
@@ -70,7 +72,8 @@ static bool is_named_error(const struct judgement *judgement, const struct findi
 
 static bool is_of_failed_tool(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           (reported_failure(finding->parser) && (finding->proof != PROOF_LOGGED || finding->position > judgement->log->last_tally_at));
+           (reported_failure(finding->parser) &&
+            (finding->proof != PROOF_LOGGED || finding->position > judgement->log->last_tally_at));
 }
 
 /* What a test printed explains nothing once its runner has reported on it. */
@@ -272,6 +275,16 @@ static const char *summarize(const struct judgement *judgement, const struct tot
     return summary;
 }
 
+/* A failed test that is only named has lost its reason, and so its usual fingerprint. */
+static bool lacks_a_reason(const struct judgement *judgement) {
+    for (size_t i = 0; i < judgement->count; i++) {
+        if (!(judgement->chosen[i]->mentions & (1U << MENTION_NONE | 1U << MENTION_DETAIL))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void conclude(struct judgement *judgement) {
     struct report *report = judgement->report;
     struct totals totals = add_up(judgement);
@@ -282,8 +295,8 @@ static void conclude(struct judgement *judgement) {
     } else if (judgement->ending->has_exit_code || (report->is_recognised && !is_doubtful)) {
         report->verdict = VERDICT_PASSED;
     }
-    report->is_complete = !is_doubtful && !totals.is_partial && !judgement->log->is_cut &&
-                          !judgement->ending->fault && !report->omitted;
+    report->is_complete = !is_doubtful && !lacks_a_reason(judgement) && !totals.is_partial &&
+                          !judgement->log->is_cut && !judgement->ending->fault && !report->omitted;
     report->summary = summarize(judgement, &totals);
 }
 

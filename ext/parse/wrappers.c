@@ -7,7 +7,8 @@ enum {
     MOST_PREFIXES = 3,
     LONGEST_RECORD = 16,
     NARROWEST_CONSOLE = 50,
-    USUAL_CONSOLE = 119, LONGEST_UNWRAPPED = 8192,
+    USUAL_CONSOLE = 119,
+    LONGEST_UNWRAPPED = 8192,
 };
 
 /* Steps over text of this shape, in which 9 stands for any digit. */
@@ -108,12 +109,17 @@ static bool take_service(struct span *text) {
            ends_with_any(service, LIST("-1", "_1", "-2", "_2"));
 }
 
-static bool try_prefix(struct span *line, bool (*take)(struct span *text)) { struct span rest = *line; bool found = take(&rest);
+static bool try_prefix(struct span *line, bool (*take)(struct span *text)) {
+    struct span rest = *line;
+    bool found = take(&rest);
     *line = found ? rest : *line;
     return found;
 }
 
-static bool try_source(struct span *line, bool (*take)(struct span *text), uint64_t *source) { struct span labelled = *line; bool found = try_prefix(line, take); *source = found ? span_hash(text_before(labelled, " ")) : *source;
+static bool try_source(struct span *line, bool (*take)(struct span *text), uint64_t *source) {
+    struct span labelled = *line;
+    bool found = try_prefix(line, take);
+    *source = found ? span_hash(text_before(labelled, " ")) : *source;
     return found;
 }
 
@@ -176,6 +182,9 @@ static bool is_decoration(struct wrappers *wrappers, struct span line) {
         return follows_record && !body.size;
     }
     wrappers->record_lines--;
+    if (span_starts(body, "+ CategoryInfo") && !span_ends(body, "Exception")) {
+        wrappers->console_width = line.size;
+    }
     wrappers->in_record |= span_starts(body, "+ ") || span_has(body, ".ps1:") ||
                            (span_has(body, ":1 ") && ascii_is_digit(body.data[body.size - 1])) ||
                            span_starts(body, "At line:");
@@ -195,10 +204,15 @@ static void unwrap(struct wrappers *wrappers, struct span line, size_t width) {
     struct buffer *held = &wrappers->held;
     size_t first_word = text_before(line, " ").size;
     if (!first_word || held->size + first_word < NARROWEST_CONSOLE ||
-        held->size > LONGEST_UNWRAPPED || starts_with_any(line, LIST("error:", "error[", "warning:", "test ", "FAIL", "=="))) {
+        held->size > LONGEST_UNWRAPPED ||
+        starts_with_any(line, LIST("error:", "error[", "warning:", "test ", "FAIL", "=="))) {
         give_held(wrappers);
     }
-    bool may_continue = span_ends(line, " ") ? span_trim(line).size && !span_ends(line, "... ") : width == USUAL_CONSOLE && !ends_with_any(line, LIST("=", "_", "-", "]", "!"));
+    bool may_continue =
+        span_ends(line, " ")
+            ? span_trim(line).size && !span_ends(line, "... ")
+            : width == (wrappers->console_width ? wrappers->console_width : USUAL_CONSOLE) &&
+                  !ends_with_any(line, LIST("=", "_", "-", "]", "!"));
     if (!held->size && !may_continue) {
         wrappers->take(wrappers->context, line);
         return;
@@ -212,10 +226,10 @@ static void unwrap(struct wrappers *wrappers, struct span line, size_t width) {
 void wrappers_feed(void *context, struct span line) {
     struct wrappers *wrappers = context;
     wrappers->source = 0;
- for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &wrappers->source); count++) {
+    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &wrappers->source); count++) {
     }
     size_t width = line.size;
- if (opens_record(line) && try_prefix(&line, take_program)) {
+    if (opens_record(line) && try_prefix(&line, take_program)) {
         give_held(wrappers);
         wrappers->is_powershell = true;
         wrappers->record_lines = LONGEST_RECORD;

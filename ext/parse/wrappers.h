@@ -8,11 +8,12 @@ struct wrappers {
     void (*take)(void *context, struct span line);
     void *context;
     uint64_t source; /* a hash of the task or service that the line is labelled with, or 0 */
- bool is_powershell;
-    int record_lines;    /* how many more lines may belong to a PowerShell error record */
-    bool in_record;      /* past the record's message */
-    bool follows_record; /* the blank line after it is its own too */
-    struct buffer held;  /* a line that PowerShell may have wrapped */
+    bool is_powershell;
+    size_t console_width; /* when a record has shown it */
+    int record_lines;     /* how many more lines may belong to a PowerShell error record */
+    bool in_record;       /* past the record's message */
+    bool follows_record;  /* the blank line after it is its own too */
+    struct buffer held;   /* a line that PowerShell may have wrapped */
 };
 
 /* Takes void * to serve as the `take` of struct lines. */

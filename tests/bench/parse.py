@@ -7,12 +7,11 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from support import SHARED, connect, value
+from support import BUILD, SHARED, connect, value
 
 Record = dict[str, Any]
 
@@ -120,32 +119,29 @@ def measure_classification(db: sqlite3.Connection) -> bool:
     return classified >= 0.9 * len(slugs)
 
 
-def grep_seconds(path: Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(["grep", "-cE", "FAILED|panicked|error", path], capture_output=True, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def run_on(log: Path, *command: str | Path) -> tuple[float, bytes]:
+    """The least CPU time of five runs, and the output."""
+    seconds, output = [], b""
+    for _ in range(5):
+        with log.open("rb") as source:
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            output = subprocess.run(command, stdin=source, capture_output=True, check=True).stdout
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(seconds), output
 
 
-def parse_seconds(db: sqlite3.Connection, evaluator: str, log: bytes) -> float:
-    start = time.process_time()
-    signal = json.loads(value(db, "SELECT reflect_signal(?, ?)", evaluator, log))
-    seconds = time.process_time() - start
-    if len(signal["errors"]) != 1:
-        raise RuntimeError(f"the failure at the end was not reported: {signal}")
-    return seconds
-
-
-def measure_speed(db: sqlite3.Connection) -> None:
+def measure_speed(log: Path) -> None:
     for name, (start, line, end) in LARGE_LOGS.items():
-        body = "".join(line.format(i) for i in range(LOG_SIZE // len(line.format(100_000))))
-        log = (start + body + end).encode()
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "log"
-            path.write_bytes(log)
-            grep = min(grep_seconds(path) for _ in range(5))
+        with log.open("w") as out:
+            out.write(start)
+            out.writelines(line.format(i) for i in range(LOG_SIZE // len(line.format(100_000))))
+            out.write(end)
+        grep, _ = run_on(log, "grep", "-cE", "FAILED|panicked|error")
         for evaluator in (name, "auto"):
-            ours = min(parse_seconds(db, evaluator, log) for _ in range(5))
+            ours, report = run_on(log, BUILD / "drivers" / "log_pieces", evaluator, "65536")
+            if [error["test"][-4:] for error in json.loads(report)["errors"]] != ["last"]:
+                raise RuntimeError(f"the failure at the end was not reported: {report!r}")
             print(
                 f"50 MB {name} log as {evaluator}: {ours * 1000:.0f} ms of CPU, "
                 f"grep {grep * 1000:.0f} ms, ratio {ours / grep:.2f}"
@@ -161,7 +157,8 @@ def main() -> int:
     holds = measure_accuracy(db, options.verbose)
     holds &= measure_classification(db)
     if not options.no_speed:
-        measure_speed(db)
+        with tempfile.TemporaryDirectory() as folder:
+            measure_speed(Path(folder) / "log")
     return 0 if holds else 1
 
 

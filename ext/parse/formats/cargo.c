@@ -8,7 +8,8 @@ struct cargo {
     enum block block;
     bool is_running;
     bool is_nextest;
-    bool in_output; /* within "---- name stdout ----" */
+    bool in_sections; /* past "failures:" */
+    bool in_output;   /* within "---- name stdout ----" */
     bool shows_successes;
     bool has_reason;
     bool wants_label;
@@ -108,7 +109,7 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
     struct draft *draft = &parser->draft;
     if (!cargo->in_output) {
         bool is_building = parser->awaits_ending && !cargo->is_running && !is_warning;
- bool is_sure = span_starts(code, "E0") || is_cargo_error(text) || is_building;
+        bool is_sure = span_starts(code, "E0") || is_cargo_error(text) || is_building;
         draft = draft_begin(parser, code.size ? stage_of(code, text) : STAGE_SETUP, text);
         draft->is_warning = is_warning;
         draft->proof = is_sure ? PROOF_CRASH : PROOF_GUESS;
@@ -249,7 +250,9 @@ static struct draft *mention(struct parser *parser, enum mention kind, struct sp
 
 /* A doc test that panics in generated code is better placed by its name. */
 static void locate_panic(struct draft *draft, const struct place *place) {
-    if (!has_any(place->file, LIST("rustdoctest", "doctest_bundle"))) { draft_descend(draft, place); }
+    if (!has_any(place->file, LIST("rustdoctest", "doctest_bundle"))) {
+        draft_descend(draft, place);
+    }
 }
 
 /* Before Rust 1.73 the message came first, in quotes: 'message', src/lib.rs:1:2 */
@@ -259,7 +262,8 @@ static void read_old_panic(struct parser *parser, struct span text) {
     struct span message;
     struct place place;
     cargo->block = IN_OLD_PANIC;
-    if (split_last(text, "', ", &message, &rest) && take_place(&rest, &place)) { locate_panic(&parser->draft, &place);
+    if (split_last(text, "', ", &message, &rest) && take_place(&rest, &place)) {
+        locate_panic(&parser->draft, &place);
         text = message;
         cargo->block = IN_NOTHING;
     }
@@ -297,7 +301,9 @@ static bool read_panic(struct parser *parser, struct span text) {
         read_old_panic(parser, text);
     } else {
         cargo->block = IN_PANIC;
-        if (take_place(&text, &place)) { locate_panic(draft, &place); }
+        if (take_place(&text, &place)) {
+            locate_panic(draft, &place);
+        }
     }
     return true;
 }
@@ -343,7 +349,9 @@ static void read_test_output(struct parser *parser, struct span body) {
 /* Without capture, the error that a test returns is printed as it runs. */
 static bool read_returned_error(struct parser *parser, struct span text) {
     struct cargo *cargo = parser->state;
-    if (!cargo->is_running || !cargo->started.size || !span_starts(text, "Error: ")) { return false; }
+    if (!cargo->is_running || !cargo->started.size || !span_starts(text, "Error: ")) {
+        return false;
+    }
     struct draft *draft = mention(parser, MENTION_DETAIL, field_span(&cargo->started));
     field_set(&draft->message, text);
     draft->proof = PROOF_CRASH;
@@ -356,7 +364,7 @@ static bool read_test_line(struct parser *parser, struct span text) {
     struct span name;
     struct span result;
     if (span_take(&text, "test result: ")) {
-        cargo->in_output = cargo->is_running = cargo->shows_successes = false;
+        cargo->in_output = cargo->in_sections = cargo->is_running = cargo->shows_successes = false;
         cargo->started.size = 0;
         tests_tally(parser, count_before(text, "passed"), count_before(text, "failed"),
                     text_before(text, "; finished"));
@@ -364,9 +372,11 @@ static bool read_test_line(struct parser *parser, struct span text) {
         field_set(&cargo->started, name);
         if (span_starts(result, " FAILED")) {
             mention(parser, MENTION_PROGRESS, name);
-            cargo->started.size = 0; }
- read_returned_error(parser, span_trim(result)); } else if (span_is(text, "FAILED") && cargo->started.size) {
-        mention(parser, MENTION_PROGRESS, field_span(&cargo->started));
+            cargo->started.size = 0;
+        }
+        read_returned_error(parser, span_trim(result));
+    } else if (span_is(text, "FAILED") && cargo->started.size) {
+        mention(parser, MENTION_PROGRESS, field_span(&cargo->started))->proof = PROOF_CRASH;
     } else if (cargo->is_running && drop_suffix(&text, " --- FAILED")) {
         mention(parser, MENTION_PROGRESS, text);
     } else if (span_take(&text, "running ") && ends_with_any(text, LIST(" test", " tests")) &&
@@ -403,7 +413,9 @@ static bool read_nextest_line(struct parser *parser, struct span body) {
                (span_starts(status, "TRY") && !cargo->is_running && !span_ends(status, "PASS"))) {
         split_last(rest, " ", &body, &rest);
         mention(parser, cargo->is_running ? MENTION_PROGRESS : MENTION_LIST, rest);
-        field_set(&cargo->started, rest); draft_end(parser); parser->awaits_ending = cargo->is_running;
+        field_set(&cargo->started, rest);
+        draft_end(parser);
+        parser->awaits_ending = cargo->is_running;
     }
     return true;
 }
@@ -419,6 +431,7 @@ static bool read_failures(struct parser *parser, const struct line *line) {
         cargo->block = IN_NOTHING;
     } else if (span_is(text, "failures:") || span_is(text, "successes:")) {
         cargo->in_output = false;
+        cargo->in_sections = true;
         cargo->shows_successes = text.data[0] == 's';
         cargo->block = cargo->shows_successes ? IN_NOTHING : IN_NAMES;
     } else if (cargo->block == IN_NAMES && line->indent == 4 &&
@@ -447,10 +460,15 @@ static bool read_block(struct parser *parser, const struct line *line) {
 
 static bool read_progress(struct parser *parser, struct span body) {
     if (span_starts(body, "Finished ") && span_has(body, "target(s) in ")) {
-        tool_ended(parser, 0, body); } else if (starts_with_any(body, LIST("Compiling ", "Checking ")) && span_has(body, " v")) {
- struct span crate; split_first(body, " v", &crate, &body);
- if (!body.size || !ascii_is_digit(body.data[0])) { return false; }
- parser->is_recognised = parser->awaits_ending = true; } else if (span_starts(body, "process didn't exit successfully: ") &&
+        tool_ended(parser, 0, body);
+    } else if (starts_with_any(body, LIST("Compiling ", "Checking ")) && span_has(body, " v")) {
+        struct span crate;
+        split_first(body, " v", &crate, &body);
+        if (!body.size || !ascii_is_digit(body.data[0])) {
+            return false;
+        }
+        parser->is_recognised = parser->awaits_ending = true;
+    } else if (span_starts(body, "process didn't exit successfully: ") &&
                span_has(body, "(signal: ")) {
         struct span program;
         split_last(body, "` ", &program, &body);
@@ -466,8 +484,11 @@ static bool read_progress(struct parser *parser, struct span body) {
 static bool read_line(struct parser *parser, struct line *line) {
     struct cargo *cargo = parser->state;
     struct span text = line->text;
-    if (cargo->block == IN_NOTHING && span_starts(text, "test ") && span_ends(text, " ... ok")) {
+    if (cargo->block == IN_NOTHING && span_starts(text, "test ") && span_ends(text, " ... ok") &&
+        !cargo->in_output) {
         cargo->started.size = 0;
+        cargo->is_running = true;
+        tests_begin(parser);
         return true;
     }
     if (read_block(parser, line) || (!cargo->is_nextest && read_failures(parser, line)) ||
@@ -484,7 +505,8 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (strchr("tT.F", line->body.data[0]) && read_panic(parser, text)) {
         return true;
     }
-    if (is_test_line || read_returned_error(parser, line->body) || read_headline(parser, text, NULL) ||
+    if (is_test_line || read_returned_error(parser, line->body) ||
+        read_headline(parser, text, NULL) ||
         (line->indent &&
          (read_progress(parser, line->body) || read_nextest_line(parser, line->body)))) {
         return true;
@@ -493,6 +515,11 @@ static bool read_line(struct parser *parser, struct line *line) {
     return line_find_place(line) && span_ends(line->place.file, ".rs") &&
            span_starts(line->after_place, ": ") &&
            read_headline(parser, span_from(line->after_place, 2), &line->place);
+}
+
+static bool is_idle(const struct parser *parser) {
+    const struct cargo *cargo = parser->state;
+    return cargo->block == IN_NOTHING && !cargo->in_sections;
 }
 
 static void leave(struct parser *parser) {
@@ -505,8 +532,10 @@ static void read_json(struct parser *parser, const struct json *root) {
     struct span text = json_span(message, "message");
     bool is_warning = span_is(level, "warning");
     if (span_is(json_span(root, "reason"), "build-finished")) {
-        tool_ended(parser, !json_is_true(json_member(root, "success")),
-                   span_of("the build failed"));
+        tool_ended(parser, 0, text);
+        if (!json_is_true(json_member(root, "success"))) {
+            tool_failed(parser, span_of("the build failed"));
+        }
     }
     if ((!is_warning && !span_starts(level, "error")) ||
         read_closing_line(parser, text, is_warning)) {
@@ -535,6 +564,7 @@ const struct format cargo_format = {
     .has_ending = true,
     .repeats = true,
     .read_line = read_line,
+    .is_idle = is_idle,
     .leave = leave,
     .json_marker = "{\"reason\":",
     .read_json = read_json,

@@ -67,6 +67,32 @@ static bool read_diagnostic(struct parser *parser, const struct line *line) {
     return true;
 }
 
+static struct span property(struct span properties, const char *name) {
+    while (properties.size) {
+        struct span value = span_take_until(&properties, ',');
+        if (span_take(&value, name)) {
+            return value;
+        }
+    }
+    return (struct span){0};
+}
+
+/* "::error file=a.py,line=1::message", for GitHub Actions. It often repeats a tool's own report. */
+static bool read_annotation(struct parser *parser, struct span text) {
+    struct span properties;
+    struct place place = {0};
+    if (!span_take(&text, "::error ") || !split_first(text, "::", &properties, &text)) {
+        return false;
+    }
+    struct span line = property(properties, "line=");
+    place.file = property(properties, "file=");
+    span_take_int(&line, &place.line);
+    struct draft *draft = draft_begin(parser, STAGE_LATE_CHECKS, text_before(text, "%0A"));
+    draft->proof = PROOF_LOGGED;
+    draft_set_place(draft, &place);
+    return true;
+}
+
 static bool reports_failure(struct span body) {
     struct span rest = body;
     int count = 0;
@@ -94,12 +120,13 @@ static bool read_line(struct parser *parser, struct line *line) {
         run_failed(parser);
         return false;
     }
-    return line_find_place(line) && read_diagnostic(parser, line);
+    return read_annotation(parser, line->text) ||
+           (line_find_place(line) && read_diagnostic(parser, line));
 }
 
 const struct format generic_format = {
     .name = "generic",
-    .first_bytes = "0123456789mgnE[ePBFTC-",
+    .first_bytes = "0123456789mgnE[ePBFTC-:",
     .reads_places = true,
     .yields = true,
     .repeats = true,

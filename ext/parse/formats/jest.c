@@ -123,7 +123,8 @@ static bool read_summary(struct parser *parser, struct span text) {
         parser->is_partial |= span_has(text, " of ") && !span_has(text, "skipped");
     } else if (span_is(text, "Summary of all failing tests")) {
         jest->in_summary = true;
-    } else if (span_starts(text, "Jest: ") && span_has(text, "threshold") && has_any(text, LIST("not met", "not meet"))) {
+    } else if (span_starts(text, "Jest: ") && span_has(text, "threshold") &&
+               has_any(text, LIST("not met", "not meet"))) {
         draft_begin(parser, STAGE_TESTS, text);
         tool_ended(parser, 0, text);
     } else if (span_starts(text, "No tests found, exiting with code ")) {
@@ -171,6 +172,10 @@ static void leave(struct parser *parser) {
 
 /* Vitest's JSON reporter writes the same. */
 static void read_json(struct parser *parser, const struct json *root) {
+    if (parser->found) {
+        return; /* stderr has said it all */
+    }
+
     for (const struct json *suite = json_items(json_member(root, "testResults")); suite;
          suite = suite->next) {
         bool is_explained = !span_is(json_span(suite, "status"), "failed");

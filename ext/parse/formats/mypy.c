@@ -52,7 +52,7 @@ static bool read_wrapped(struct parser *parser, struct line *line) {
     struct mypy *mypy = parser->state;
     struct span text = line->body;
     struct span code = line->indent ? (struct span){0} : take_bracketed_end(&text, "[", "]");
- mypy->wrapped_lines--;
+    mypy->wrapped_lines--;
     if (!line->indent) {
         field_add(&mypy->wrapped, " ", text);
     }
@@ -93,7 +93,8 @@ static void read_json(struct parser *parser, const struct json *root) {
 const struct format mypy_format = {
     .name = "mypy",
     .state_size = sizeof(struct mypy),
-    .first_bytes = "FS", .reads_places = true,
+    .first_bytes = "FS",
+    .reads_places = true,
     .has_ending = true,
     .read_line = read_line,
     .json_marker = "\"hint\":",

@@ -69,7 +69,11 @@ static bool read_error(struct parser *parser, const struct line *line) {
         }
         add_message_line(parser, line->body);
         node->block = node->message_lines > 8 * MOST_MESSAGE_LINES ? IN_NOTHING : IN_MESSAGE;
-        return draft->is_open && line->indent; } else { return line->indent && draft->test.size; } return true;
+        return draft->is_open && line->indent;
+    } else {
+        return line->indent && draft->test.size;
+    }
+    return true;
 }
 
 static struct span unquoted(struct span text) {

@@ -8,12 +8,13 @@ enum { MOST_MESSAGE_LINES = 4, KEY_BY_ORDER = 1 };
 
 struct pytest {
     enum section section;
+    bool has_header; /* so a summary will follow */
     bool in_failure;
     bool in_captured;   /* within what the failed test printed */
     bool has_exception; /* since the last link of a chain */
     bool follows_frame; /* source lines may come before the exception's name */
     bool is_by_order;   /* --tb=line names no test, so its lines pair with the list by order */
-    
+
     int message_lines;
     struct field started; /* a test whose result comes on a later line */
 };
@@ -134,10 +135,31 @@ static void read_traceback(struct parser *parser, struct line *line) {
         draft_descend(draft, &place);
     } else if (!draft->message.size && !line->indent &&
                (starts_with_any(text, LIST("[XPASS(strict)]", "import file mismatch", "In test",
-                                           "async def functions are", "worker '")) ||
+                                           "async def functions are", "worker '",
+                                           "UNEXPECTED EXCEPTION")) ||
                 span_has(text, "not found in `markers`"))) {
         field_set(&draft->message, text);
+    } else if (!pytest->has_exception &&
+               span_starts(draft->message.size ? field_span(&draft->message) : line->text,
+                           "Expected")) {
+        field_add(&draft->message, " ", text); /* a doctest */
     }
+}
+
+static void read_one_line_failure(struct parser *parser, struct line *line) {
+    struct span message = line->text;
+    struct place place = {0};
+    bool is_strict = span_starts(message, "[XPASS(strict)]");
+    if (is_strict ? span_same(message, field_span(&parser->draft.message))
+                  : span_starts(message, "E ") || !take_place(&message, &place) ||
+                        !span_take(&message, ": ")) {
+        return;
+    }
+    struct draft *draft = draft_begin_test(parser, MENTION_DETAIL, (struct span){0});
+    field_set(&draft->message, message);
+    draft_set_place(draft, &place);
+    draft->key = KEY_BY_ORDER;
+    ((struct pytest *)parser->state)->is_by_order = true;
 }
 
 static bool read_failures(struct parser *parser, struct line *line) {
@@ -150,13 +172,8 @@ static bool read_failures(struct parser *parser, struct line *line) {
         pytest->in_captured = pytest->in_failure;
     } else if (pytest->in_failure && !pytest->in_captured) {
         read_traceback(parser, line);
-    } else if (!pytest->in_failure && !line->indent && line_find_place(line) &&
-               span_take(&line->after_place, ": ")) {
-        struct draft *draft = draft_begin_test(parser, MENTION_DETAIL, (struct span){0});
-        field_set(&draft->message, line->after_place);
-        draft_set_place(draft, &line->place);
-        draft->key = KEY_BY_ORDER;
-        pytest->is_by_order = true;
+    } else if (!pytest->in_failure && !line->indent) {
+        read_one_line_failure(parser, line);
     }
     return true;
 }
@@ -178,7 +195,10 @@ static struct span take_node(struct span *text) {
 /* "FAILED tests/test_a.py::test_b - reason" */
 static bool read_listed(struct parser *parser, struct span text) {
     struct pytest *pytest = parser->state;
-    bool has_failed = span_take(&text, "FAILED ");
+    struct span subtest = {0};
+    bool has_failed = span_take(&text, "FAILED ") ||
+                      (span_take(&text, "SUBFAILED") && (split_first(text, ") ", &subtest, &text) ||
+                                                         split_first(text, "] ", &subtest, &text)));
     if (!has_failed && !span_take(&text, "ERROR ")) {
         return false;
     }
@@ -190,6 +210,10 @@ static bool read_listed(struct parser *parser, struct span text) {
         return false;
     }
     struct draft *draft = mention_node(parser, MENTION_LIST, node);
+    if (subtest.size) {
+        subtest.size++;
+        field_add(&draft->test, " ", subtest);
+    }
     field_set(&draft->message, text);
     draft->key = pytest->is_by_order && has_failed ? KEY_BY_ORDER : 0;
     draft_end(parser);
@@ -222,6 +246,17 @@ static bool read_marks(struct parser *parser, struct span text) {
     return text.size > 0;
 }
 
+/* The interpreter crashed or was timed out, perhaps in the middle of a line. */
+static bool read_death(struct parser *parser, struct span text) {
+    size_t at = span_find(text, "Fatal Python error: ");
+    at = span_ends(text, "+++") ? span_find(text, "Timeout") : at;
+    if (at != SPAN_NOT_FOUND) {
+        draft_begin(parser, STAGE_TESTS, text_before(span_from(text, at), " +"))->proof =
+            PROOF_CRASH;
+    }
+    return at != SPAN_NOT_FOUND;
+}
+
 static bool read_progress(struct parser *parser, struct span text) {
     struct pytest *pytest = parser->state;
     struct span node;
@@ -249,15 +284,16 @@ static bool read_progress(struct parser *parser, struct span text) {
         }
     } else if (pytest->started.size && (span_is(text, "FAILED") || span_is(text, "ERROR"))) {
         mention_progress(parser, field_span(&pytest->started));
-    } else if (!has_percentage || !read_marks(parser, text)) {
-        return false;
+    } else if ((!has_percentage && !span_ends(text_before(text, " "), ".py")) ||
+               !read_marks(parser, text)) {
+        return pytest->section == IN_PROGRESS && read_death(parser, text);
     }
     pytest->section = IN_PROGRESS;
     tests_begin(parser);
-    if (is_last) { /* with -qq nothing more is printed */
+    if (is_last && !pytest->has_header) { /* with -qq nothing more is printed */
         tests_end(parser);
-        parser->awaits_ending = false;
     }
+    parser->awaits_ending = !is_last;
     return true;
 }
 
@@ -269,11 +305,15 @@ static bool read_section(struct parser *parser, struct span title) {
     }
     if (span_is(title, "test session starts")) {
         section = IN_PROGRESS;
+        pytest->has_header = true;
     } else if (span_is(title, "FAILURES") || span_is(title, "ERRORS")) {
         section = IN_FAILURES;
     } else if (span_is(title, "short test summary info")) {
         section = IN_LIST;
-    } else if (starts_with_any(title, LIST("slowest ", "tests coverage"))) { section = IN_NOTHING; } else if (!starts_with_any(title, LIST("warnings summary", "PASSES", "XFAILURES", "XPASSES", "rerun test summary"))) {
+    } else if (starts_with_any(title, LIST("slowest ", "tests coverage"))) {
+        section = IN_NOTHING;
+    } else if (!starts_with_any(title, LIST("warnings summary", "PASSES", "XFAILURES", "XPASSES",
+                                            "rerun test summary"))) {
         return false;
     }
     draft_end(parser);
@@ -302,6 +342,7 @@ static bool read_trouble(struct parser *parser, struct line *line) {
                (span_starts(text, "INTERNALERROR> ") && !pytest->in_failure)) {
         begin_failure(parser, (struct span){0});
         parser->draft.stage = STAGE_SETUP;
+        parser->draft.proof = PROOF_CRASH;
         parser->is_partial = true;
     } else if (span_take(&text, "ERROR: ") &&
                starts_with_any(text, LIST("file or directory not found",
@@ -346,10 +387,15 @@ static bool read_line(struct parser *parser, struct line *line) {
     return read_progress(parser, text) || (first == '_' && resumes_failures(parser, line));
 }
 
+static bool is_idle(const struct parser *parser) {
+    return ((const struct pytest *)parser->state)->section == IN_PROGRESS;
+}
+
 const struct format pytest_format = {
     .name = "pytest",
     .state_size = sizeof(struct pytest),
     .reads_all = true,
     .has_ending = true,
     .read_line = read_line,
+    .is_idle = is_idle,
 };

@@ -7,8 +7,10 @@ struct python {
     enum block block;
     bool is_continued; /* the next traceback belongs to the open draft */
     bool is_ignored;
-    size_t indent;  /* of the exception's line */
-    size_t rule_at; /* the last line of equals signs */
+    bool is_doubtful; /* the last line may have been a wrapped frame, not the exception */
+    bool in_group;    /* its members say more than it does */
+    size_t indent;    /* of the exception's line */
+    size_t rule_at;   /* the last line of equals signs */
     int ran;
     bool awaits_result;
 };
@@ -16,6 +18,7 @@ struct python {
 static void begin_traceback(struct parser *parser, size_t indent) {
     struct python *python = parser->state;
     if (!python->is_continued || !parser->draft.is_open) {
+        python->in_group = false;
         draft_begin(parser, STAGE_TESTS, span_of("Traceback (most recent call last)"))->proof =
             python->is_ignored ? PROOF_GUESS : PROOF_LOGGED;
     }
@@ -27,7 +30,12 @@ static void begin_traceback(struct parser *parser, size_t indent) {
 static void read_exception(struct parser *parser, struct span text) {
     struct python *python = parser->state;
     struct draft *draft = &parser->draft;
-    field_set(&draft->message, text);
+    if (python->in_group) {
+        field_add(&draft->message, "\n", text);
+    } else {
+        field_set(&draft->message, text);
+    }
+    python->in_group |= span_has(text, " sub-exception");
     draft->is_open = true;
     if (!draft->test.size) {
         bool is_import = starts_with_any(text, LIST("ModuleNotFoundError", "ImportError"));
@@ -46,11 +54,11 @@ static bool read_frames(struct parser *parser, struct span body, size_t indent) 
     } else if (names_exception(body) ||
                (parser->draft.is_open && is_word(text_before(body, ": "), "._<>"))) {
         read_exception(parser, body);
-    } else if (!parser->draft.is_open || span_starts(body, "===")) {
-        python->block = IN_NOTHING;
-        return false;
+        python->is_doubtful = !names_exception(body);
     } else {
-        return false; /* stdout may come between the lines of stderr */
+        /* Other output may come between the lines of a traceback. */
+        python->block = parser->draft.is_open && !span_starts(body, "===") ? IN_FRAMES : IN_NOTHING;
+        return false;
     }
     return true;
 }
@@ -75,6 +83,7 @@ static bool read_unittest(struct parser *parser, const struct line *line) {
     if (is_heading && take_any(&text, LIST("FAIL: ", "ERROR: "))) {
         mention(parser, MENTION_DETAIL, text);
         python->is_continued = true;
+        python->in_group = false;
     } else if (span_has(text, " (") &&
                (drop_suffix(&text, " ... FAIL") || drop_suffix(&text, " ... ERROR"))) {
         mention(parser, MENTION_PROGRESS, span_trim(text))->proof = PROOF_CRASH;
@@ -104,8 +113,12 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (take_any(&body, LIST("| ", "+ Exception Group "))) { /* the margin of a group */
         indent = body.size - span_trim_start(body).size;
         body = span_trim_start(body);
-        python->is_continued |= python->block != IN_NOTHING;
+        python->is_continued |= python->in_group && python->block != IN_NOTHING && line->indent > 2;
     }
+    if (python->is_doubtful && indent && python->block == AFTER_EXCEPTION) {
+        python->block = IN_FRAMES;
+    }
+    python->is_doubtful = false;
     if (span_is(body, "Traceback (most recent call last):")) {
         begin_traceback(parser, indent);
     } else if (python->block == IN_FRAMES && read_frames(parser, body, indent)) {
@@ -115,6 +128,7 @@ static bool read_line(struct parser *parser, struct line *line) {
         python->block = AFTER_EXCEPTION;
     } else if (starts_with_any(body, LIST("During handling of the", "The above exception was"))) {
         python->is_continued = true;
+        python->in_group &= line->indent > 0;
     } else if (span_starts(body, "Exception ignored ")) {
         python->is_ignored = true;
     } else if (indent == 2 && python->block != IN_FRAMES && read_python_frame(body, &place)) {

@@ -92,7 +92,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         field_set(&ruff->file, span_head(line->body, line->body.size - 1));
     } else if (take_code(&text).size) {
         field_set(&ruff->headline, line->body);
-        ruff->headline_at = line->number; return false;
+        ruff->headline_at = line->number;
+        return false;
     }
     return (strchr("FA", text.data[0]) || ascii_is_digit(text.data[0])) &&
            read_closing_line(parser, text);

@@ -78,10 +78,14 @@ static void read_heading(struct parser *parser, struct span title) {
 static void read_failure(struct parser *parser, struct span body) {
     struct vitest *vitest = parser->state;
     struct draft *draft = &parser->draft;
-    struct place place; if (read_vitest_frame(body, &place) || read_javascript_frame(body, &place)) {
+    struct place place;
+    struct span rest = body;
+    if (read_vitest_frame(body, &place) ||
+        (span_take(&rest, "File: ") && take_place(&rest, &place)) ||
+        read_javascript_frame(body, &place)) {
         draft_ascend(draft, &place);
         vitest->block = IN_STACK;
-    } else if (!body.size || starts_with_any(body, LIST("Require stack:", "❯ "))) {
+    } else if (!body.size || starts_with_any(body, LIST("Require stack:", "❯ ", "Plugin: "))) {
         vitest->block = draft->message.size ? IN_STACK : vitest->block;
     } else if (vitest->block != IN_STACK && vitest->message_lines++ < MOST_MESSAGE_LINES) {
         field_add(&draft->message, "\n", body);

@@ -1,0 +1,166 @@
+"""Logs as they really arrive: prefixed, wrapped, misdecoded, in pieces and very large."""
+
+import random
+import re
+
+import pytest
+from parse_support import errors, fixture, in_pieces, report
+from support import FIXTURES
+
+LOGS = ["cargo_test/compile-error", "cargo_test/failures", "pytest/default", "eslint/stylish"]
+LOGS += ["jest/default", "vitest/default", "go_test/verbose", "python/chained", "tsc/pretty"]
+
+RECORD = """At line:1 char:1
++ tool 2>&1 > log.txt
++ ~~~~~~~~~~~~~~~~~~~
+    + CategoryInfo          : NotSpecified: (...:String) [], RemoteException
+    + FullyQualifiedErrorId : NativeCommandError
+
+"""
+
+
+def prefixed(prefix):
+    return lambda log: "".join(prefix + line for line in log.splitlines(keepends=True))
+
+
+def through_powershell(log):
+    first, rest = log.lstrip("\n").split("\n", 1)
+    return f"tool.exe : {first}\n{RECORD}{rest}"
+
+
+MANGLINGS = {
+    "gh run view": prefixed("test (3.12)\tRun tests\t2026-01-02T03:04:05.1234567Z "),
+    "GitLab": prefixed("2026-01-02T03:04:05.123456Z 01O "),
+    "clock": prefixed("[03:04:05] "),
+    "Turborepo": prefixed("@shop/web:test:unit: "),
+    "pnpm": prefixed("packages/web test: "),
+    "Lerna": prefixed("@shop/web: "),
+    "concurrently": prefixed("[1] "),
+    "Compose": prefixed("tests-1  | "),
+    "Docker": prefixed("#12 3.456 "),
+    "progress": prefixed("10%\r100%\r\x1b[K"),
+    "PowerShell": through_powershell,
+    "carriage returns": lambda log: log.replace("\n", "\r"),
+    "doubled CRLF": lambda log: log.replace("\n", "\r\r\n"),
+    "UTF-16 without a mark": lambda log: log.encode("utf-16-le"),
+    "code page 437": lambda log: log.encode().decode("cp437"),
+    "code page 850": lambda log: log.encode().decode("cp850"),
+    "code page 1252": lambda log: log.encode().decode("cp1252", "ignore"),
+    "bad bytes": lambda log: b"\xff\x00\xc3 binary\n" + log.encode(),
+}
+
+
+@pytest.mark.parametrize("mangling", MANGLINGS)
+@pytest.mark.parametrize("name", LOGS)
+def test_mangling_changes_nothing(db, name, mangling):
+    clean = report(db, "auto", fixture(name).encode())
+    mangled = MANGLINGS[mangling](fixture(name))
+    assert clean["errors"]
+    assert report(db, "auto", mangled.encode() if isinstance(mangled, str) else mangled) == clean
+
+
+def test_lines_that_powershell_wrapped_are_joined(db):
+    folder = "C:\\Users\\dev\\" + "x" * 120
+    frame = f'  File "{folder}\\a.py", line 7, in main'
+    words = "ValueError: " + "a long message " * 7
+    log = f"Traceback (most recent call last):\n{frame[:119]}\n{frame[119:]}\n{words}\nends here\n"
+    assert errors(db, "auto", through_powershell(log), "file", "line", "message") == [
+        (folder + "\\a.py", 7, words + "ends here")
+    ]
+
+
+@pytest.mark.parametrize(
+    "path", ["C:\\My Projects\\app (2)\\a.ts", "/app/[id]/(admin)/a b.ts", "日本語/é.ts"]
+)
+def test_any_path_is_kept_whole(db, path):
+    logs = [
+        f"{path}(3,4): error TS2304: no",
+        f"{path}:3:4 - error TS2304: no",
+        f"{path}\n  3:4  error  no  semi",
+        f"TypeError: no\n    at run ({path}:3:4)",
+    ]
+    for log in logs:
+        assert errors(db, "auto", log, "file", "line", "column") == [(path, 3, 4)]
+
+
+def test_quoted_logs_in_git_output_are_not_read(db):
+    log = fixture("pytest/default") + fixture("tsc/plain") + fixture("go_test/verbose")
+    commit = "commit 0123456789abcdef\nAuthor: A <a@example.com>\n\n" + prefixed("    ")(log)
+    for mark in " +-":
+        diff = "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1,9 +1,9 @@\n" + prefixed(mark)(log)
+        assert report(db, "auto", commit + "\n" + diff)["passed"] is None
+    assert report(db, "auto", commit + fixture("tsc/plain"))["passed"] is False
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("size", [1, 3, 4096])
+def test_pieces_may_end_anywhere(db, encoding, size):
+    log = fixture("jest/colour").replace("\n", "\r\n").replace("three", "🦀").encode(encoding)
+    whole = report(db, "jest", log)
+    assert "🦀" in whole["errors"][0]["test"] + whole["errors"][1]["test"]
+    assert in_pieces("jest", log, size) == whole
+
+
+def test_a_long_message_is_cut_between_characters(db):
+    [(message,)] = errors(db, "gcc", "a.c:1:1: error: x" + "é" * 5_000_000, "message")
+    assert message == "x" + "é" * 499
+
+
+def test_a_failure_after_a_line_past_the_limit_is_found(db):
+    log = b"x" * 20_000_000 + b"\n" + fixture("tsc/plain").encode()
+    assert report(db, "auto", log) == report(db, "auto", fixture("tsc/plain"))
+
+
+def test_errors_beat_warnings_at_the_limit(db):
+    log = "".join(f"a.c:{i}:1: warning: w\n" for i in range(1, 12_001)) + "z.c:1:1: error: last\n"
+    found = report(db, "gcc", log)
+    assert (len(found["errors"]), found["omitted"]) == (10_000, 2001)
+    assert found["errors"][-1]["message"] == "last"
+
+
+def test_the_first_and_the_last_errors_survive_the_limit(db):
+    found = report(db, "gcc", "".join(f"a.c:{i}:1: error: e\n" for i in range(1, 12_001)))
+    lines = [error["line"] for error in found["errors"]]
+    assert lines == [*range(1, 9901), *range(11_901, 12_001)]
+    assert (found["omitted"], found["complete"]) == (2000, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "mark", "filler"),
+    [
+        ("cargo_test/failures", " ... ", "test passes::on_error ... ok\nchatter\n"),
+        ("cargo_test/nocapture", "running ", "test passes ... ok\n"),
+        ("cargo_test/nextest", "PASS [", "        PASS [   0.010s] a passes\n"),
+        ("cargo_test/passing", " ... ", "test passes ... ok\n"),
+        ("pytest/verbose", "%]", "a.py::test_passes PASSED  [ 10%]\nchatter\n"),
+        ("pytest/very-quiet", "%]", "." * 72 + " [ 10%]\n"),
+    ],
+)
+def test_skimming_a_long_run_loses_nothing(db, name, mark, filler):
+    def pad(line):
+        if mark not in line:
+            return line
+        return line + filler * 2500 if mark == "running " else filler * 2500 + line
+
+    long = "".join(map(pad, fixture(name).splitlines(keepends=True))).encode()
+    expected = report(db, "auto", fixture(name))
+    assert report(db, "auto", long) == expected
+    assert in_pieces("auto", long, 37) == expected
+
+
+def test_shuffled_and_damaged_logs_keep_the_promises(db):
+    generator = random.Random(4)
+    logs = [path.read_bytes().split(b"\n") for path in sorted(FIXTURES.glob("logs/*/*.log"))]
+    for _ in range(500):
+        lines = []
+        for log in generator.sample(logs, 3):
+            start = generator.randrange(len(log))
+            lines += [line[: generator.randrange(200)] for line in log[start : start + 30]]
+        exit_code = generator.choice([None, 0, 1])
+        found = report(db, "auto", b"\n".join(lines), exit_code)
+        has_error = any(error["severity"] == "error" for error in found["errors"])
+        assert has_error == (found["passed"] is False)
+        assert has_error or not exit_code
+        for error in found["errors"]:
+            assert 0 < len(error["message"].encode()) <= 1000
+            assert not re.search("[\x00-\x08\x0b-\x1f]", error["message"])
