@@ -160,7 +160,7 @@ void section_count(const struct section *section, const char *key, int *count) {
     if (value && value->type == TOML_INTEGER && value->integer >= 1) {
         *count = value->integer > INT_MAX ? INT_MAX : (int)value->integer;
     } else if (value) {
-        refuse(section, value, "a whole number, 1 or more");
+        refuse(section, value, "a whole number, 1 or more, without quotes");
     }
 }
 
@@ -171,7 +171,7 @@ void section_fraction(const struct section *section, const char *key, double *fr
     } else if (value && value->type == TOML_INTEGER && value->integer >= 0 && value->integer <= 1) {
         *fraction = (double)value->integer;
     } else if (value) {
-        refuse(section, value, "a number from 0 to 1");
+        refuse(section, value, "a number from 0 to 1, without quotes");
     }
 }
 

@@ -247,10 +247,19 @@ static bool read_document(struct toml_reader *reader, struct toml *root) {
     return true;
 }
 
+/* Text pasted from a web page fails for reasons that the grammar's own words would hide. */
+static const char *plain_cause(const struct toml_reader *reader) {
+    if (span_starts(reader->rest, "\xc2\xa0")) {
+        return "a no-break space (U+00A0): replace it with a plain space";
+    }
+    return span_starts(reader->rest, "```") ? "a Markdown fence: remove the line" : reader->fault;
+}
+
 static int describe_fault(const struct toml_reader *reader, const char *file_name,
                           struct error *error) {
     if (!reader->fault_key.data) {
-        return error_set(error, SQLITE_ERROR, "%s:%d: %s", file_name, reader->line, reader->fault);
+        return error_set(error, SQLITE_ERROR, "%s:%d: %s", file_name, reader->line,
+                         plain_cause(reader));
     }
     struct buffer key = {0};
     utf8_add_printable(&key, utf8_prefix(reader->fault_key, LONGEST_QUOTED_KEY));

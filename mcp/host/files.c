@@ -38,7 +38,7 @@ const char *path_join(struct arena *arena, const char *folder, const char *path)
     size_t tail = strlen(path) + 1;
     char *joined = arena_alloc(arena, head + 1 + tail);
     if (joined) {
-        memcpy(joined, folder, head);
+        memcpy(joined, folder, head + 1);
         joined[head] = '/';
         memcpy(joined + head + 1, path, tail);
     }

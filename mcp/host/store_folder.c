@@ -8,7 +8,7 @@
 enum { OWNER_ONLY = 0700, ORDINARY_FILE = 0666, LONGEST_GITIGNORE = 1024 * 1024 };
 
 /* What follows the store's name in the files that are kept beside it. */
-static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
+static const char *const suffixes[] = {"", "-wal", "-shm", "-journal", ".*-backup*", ".partial*"};
 
 static void add_rule(struct buffer *out, const char *name, const char *suffix) {
     buffer_add_char(out, '/');

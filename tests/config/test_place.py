@@ -167,7 +167,7 @@ def test_the_store_is_private_and_out_of_git(project):
 
 def test_in_the_users_folder_only_the_store_is_ignored(project):
     write(project / "data/.gitignore", "/cache")
-    names = ["a [1].db", "a [1].db-wal", "a 1.db", "cache"]
+    names = ["a [1].db", "a [1].db-wal", "a [1].db.0.1-backup", "a 1.db", "cache"]
     for name in names:
         write(project / "data" / name, "")
     for _ in range(2):

@@ -162,12 +162,14 @@ def test_follows_the_standard_where_tomllib_does_not():
         (b'\na = """\nnever closed\n', "doc:2: the string has no closing quote"),
         (b'a = "C:\\Users"', "doc:1: unknown escape in a string: double the backslash"),
         (b"\n# caf\xe9\n", "doc:2: not valid UTF-8"),
+        ("a =\u00a01".encode(), "doc:1: a no-break space"),
+        (b"```toml\n", "doc:1: a Markdown fence"),
         (b"a = " + b"[" * 500_000, "doc:1: nested deeper than 100 levels"),
         (b"a = " + b"{a=" * 200_000, "doc:1: nested deeper than 100 levels"),
         (b"a." * 400_000 + b"a = 1", "doc:1: nested deeper than 100 levels"),
         (b"#" * (2**20 + 1), "doc: larger than the limit of 1 MB"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_fault_names_its_line_and_cause(document, message):
     assert read_all([document])[0].startswith(message)
