@@ -43,6 +43,7 @@ NAMED = [
     "AWS_SECRET_ACCESS_KEY = {}",
     "GITHUB_TOKEN={}",
     "DB_PASS={}",
+    "STRIPE_KEY={}",
     "password: {}",
     "  - client_secret: {} # old",
     '{{"password":"{}","user":"al"}}',
@@ -87,6 +88,7 @@ HARMLESS = [
     "self.password = password",
     "login(user=user, password=password)",
     "token: String",
+    "SORT_KEY=created_at",
     "    password: Option<String>,",
     "def login(password: str, token: Token) -> None:",
     "if password == other:",
@@ -127,6 +129,21 @@ def test_a_named_value_is_removed_and_nothing_else(db, place):
 )
 def test_a_weak_password_is_a_secret_too(db, password, place):
     assert redact(db, place.format(password)) == place.format(MARK)
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("password={}, then", "mypassword"),
+        ("password={}", "Pa(ss)word"),
+        ("PASSWORD={}", "[abc123]"),
+        ("the db password: {}", "swordfish"),
+        ("Authorization: Bearer {}", "abcdefgh"),
+        ("token={}", "abcdefghijklmnop"),
+    ],
+)
+def test_a_secret_that_resembles_code_or_prose(db, place, secret):
+    assert redact(db, place.format(secret)) == place.format(MARK)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", " ", "\n    ", "\nE    ", "\n+"])

@@ -73,7 +73,7 @@ enum name_kind kind_of(struct span name) {
             return is_variable ? NAME_SECRET : endings[i].kind;
         }
     }
-    return NAME_ORDINARY;
+    return span_ends(name, "_KEY") ? NAME_DOUBTFUL : NAME_ORDINARY;
 }
 
 /* The credentials of an Authorization header. The scheme stays, since a lesson may be about it. */
@@ -96,7 +96,8 @@ static struct span credentials(struct span text) {
     rest = has_scheme ? rest : line;
     struct span value = bare_value(span_head(rest, VALUE_SAMPLE));
     bool is_word = !has_any(span_from(value, 1), ascii_is_upper) &&
-                   !has_any(value, ascii_is_digit) && value.size < 12;
+                   !has_any(value, ascii_is_digit) && value.size < 12 &&
+                   (value.size < 8 || span_starts(text_after(rest, value), " "));
     bool is_secret = !is_placeholder(value) && (has_scheme ? !is_word : is_doubtful_secret(value));
     return is_secret ? bare_value(rest) : (struct span){0};
 }

@@ -91,36 +91,46 @@ static bool is_ordinary_word(struct span value) {
     return is_word_of(value, words, COUNT_OF(words));
 }
 
-/* A call, an index, a generic type, a path of fields, or a variable that holds the secret. */
+/* Whether `rest`, which follows a name, is its arguments, its index or its type parameters. */
+static bool is_call(struct span rest, struct span after, bool has_digit) {
+    for (size_t i = 1; i < rest.size; i++) {
+        if (is_one_of(rest.data[i - 1], ")]>") && ascii_is_alnum(rest.data[i])) {
+            return false;
+        }
+    }
+    return !has_digit || (after.size && is_one_of(after.data[0], "\"'`),")) ||
+           is_one_of(rest.data[rest.size - 1], "([]>?") || span_has(rest, ").");
+}
+
+/* Whether a plain name is a variable that holds the secret, rather than a weak secret itself. */
+static bool is_variable(struct span name, struct span after, const struct assignment *to) {
+    bool has_dot = span_has(name, ".") || span_has(name, "::");
+    bool is_in_expression = after.size && is_one_of(after.data[0], ",;)");
+    bool is_copy = name.size <= to->name.size &&
+                   span_same(span_from(to->name, to->name.size - name.size), name);
+    bool is_named_secret = kind_of(name) != NAME_ORDINARY && span_has(name, "_");
+    if (to->is_tight) {
+        return (has_dot && has_any(to->name, ascii_is_lower)) ||
+               (is_in_expression && (is_copy || is_named_secret));
+    }
+    return has_dot || is_named_secret || (is_copy && name.size < to->name.size) ||
+           (is_in_expression && !looks_random(name));
+}
+
 static bool is_code(struct span value, struct span after, const struct assignment *to) {
     (void)(span_take(&value, "&") || span_take(&value, "*"));
     size_t size = 0;
-    bool has_dot = false;
     while (size < value.size &&
            (ascii_is_alnum(value.data[size]) || is_one_of(value.data[size], "_.:"))) {
-        has_dot = has_dot || is_one_of(value.data[size], ".:");
         size++;
     }
     struct span name = span_head(value, size);
     struct span rest = span_from(value, size);
+    bool has_digit = has_any(value, ascii_is_digit);
     if (rest.size && is_one_of(rest.data[0], "([<")) {
-        bool is_closed =
-            (after.size && (is_quote(after.data[0]) || is_one_of(after.data[0], "),"))) ||
-            is_one_of(rest.data[rest.size - 1], "([]>?") || span_has(rest, ").");
-        return is_closed || !has_any(value, ascii_is_digit);
+        return (name.size || !to->is_tight) && is_call(rest, after, has_digit);
     }
-    if (has_any(name, ascii_is_digit) || (rest.size && !span_is(rest, "!"))) {
-        return false;
-    }
-    bool is_in_expression = after.size && is_one_of(after.data[0], ",;)");
-    if (to->is_tight) {
-        return (has_dot && has_any(to->name, ascii_is_lower)) ||
-               (is_in_expression && kind_of(name) != NAME_ORDINARY);
-    }
-    bool is_copy = name.size < to->name.size &&
-                   span_same(span_from(to->name, to->name.size - name.size), name);
-    return has_dot || is_copy || (is_in_expression && !looks_random(name)) ||
-           (kind_of(name) != NAME_ORDINARY && memchr(name.data, '_', name.size));
+    return !has_digit && (!rest.size || span_is(rest, "!")) && is_variable(name, after, to);
 }
 
 static bool ends_line(struct span after) {
@@ -133,18 +143,24 @@ bool is_doubtful_secret(struct span value) {
            !is_one_of(value.data[0], "/~.") && !span_has(value, ":\\");
 }
 
+static bool is_punctuation(char c) {
+    return !ascii_is_alnum(c);
+}
+
 static bool is_bare_secret(struct span value, struct span after, const struct assignment *to) {
     if (is_placeholder(value) || is_ordinary_word(value) || is_code(value, after, to) ||
-        is_one_of(value.data[0], "=>|[") || span_starts(value, "./") || span_starts(value, "~/")) {
+        is_one_of(value.data[0], to->is_tight ? "=>|" : "=>|[") || span_is(value, "[]") ||
+        span_starts(value, "./") || span_starts(value, "~/")) {
         return false;
     }
     if (to->kind == NAME_DOUBTFUL) {
-        return is_doubtful_secret(value);
+        return is_doubtful_secret(value) ||
+               (to->is_tight && value.size >= 16 && !has_any(value, is_punctuation));
     }
-    bool is_variable = !has_any(to->name, ascii_is_lower) && span_has(to->name, "_");
+    bool is_setting =
+        to->starts_line || (!has_any(to->name, ascii_is_lower) && span_has(to->name, "_"));
     return to->is_tight || (value.size >= 6 && has_any(value, ascii_is_digit)) ||
-           looks_random(value) ||
-           (value.size >= 3 && ends_line(after) && (to->starts_line || is_variable));
+           looks_random(value) || (value.size >= (is_setting ? 3U : 7U) && ends_line(after));
 }
 
 struct span secret_value(struct span text, const struct assignment *to) {
