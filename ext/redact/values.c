@@ -157,10 +157,12 @@ static bool is_bare_secret(struct span value, struct span after, const struct as
         return is_doubtful_secret(value) ||
                (to->is_tight && value.size >= 16 && !has_any(value, is_punctuation));
     }
+    bool is_plain_word = value.size >= 7 && !has_any(value, ascii_is_upper);
     bool is_setting =
         to->starts_line || (!has_any(to->name, ascii_is_lower) && span_has(to->name, "_"));
     return to->is_tight || (value.size >= 6 && has_any(value, ascii_is_digit)) ||
-           looks_random(value) || (value.size >= (is_setting ? 3U : 7U) && ends_line(after));
+           looks_random(value) ||
+           (ends_line(after) && (is_setting ? value.size >= 3 : is_plain_word));
 }
 
 struct span secret_value(struct span text, const struct assignment *to) {
