@@ -18,11 +18,42 @@ CREATE TABLE incidents (
     closed_at   TEXT,
     run_count   INTEGER NOT NULL DEFAULT 1, -- the runs that showed the error
     invited_at  TEXT, -- when the agent was asked for a lesson
-    lesson_id   TEXT  -- the lesson written for this incident
+    lesson_id   TEXT, -- the lesson written for this incident
+    stage       INTEGER,
+    first_run   INTEGER,
+    last_run    INTEGER, -- the last to show the error, or the one that closed it
+    trial_of    TEXT,    -- the lesson that this incident votes on
+    trial_from  INTEGER  -- run_count when that was shown
 );
 CREATE INDEX incidents_by_fingerprint ON incidents (fingerprint);
+CREATE INDEX incidents_by_run ON incidents (last_run);
 CREATE INDEX incidents_unreflected ON incidents (checkout, coalesce(closed_at, last_seen))
 WHERE lesson_id IS NULL;
+
+-- Each way in which an open incident's error was seen. Repeating any of them may close it. `file`
+-- and `test` are NULL when the error was in several.
+CREATE TABLE sightings (
+    checkout    TEXT NOT NULL,
+    incident_id INTEGER NOT NULL,
+    tool        TEXT NOT NULL,
+    selection   TEXT NOT NULL,
+    directory   TEXT NOT NULL,
+    file        TEXT,
+    test        TEXT,
+    PRIMARY KEY (checkout, incident_id, tool, selection, directory)
+) WITHOUT ROWID;
+
+-- The lessons put before an agent or a person, best first within a run.
+CREATE TABLE showings (
+    id           INTEGER PRIMARY KEY,
+    incident_id  INTEGER NOT NULL,
+    lesson_id    TEXT NOT NULL,
+    conversation TEXT,
+    shown_at     TEXT NOT NULL,
+    run_id       INTEGER,
+    matched_by   TEXT
+);
+CREATE INDEX showings_by_run ON showings (run_id);
 
 -- An incident is fresh for a day after `active_at`. `signals` is ready for INSERT INTO lessons.
 CREATE VIEW unreflected_incidents AS

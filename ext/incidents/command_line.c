@@ -1,0 +1,164 @@
+#include "incidents/command_line.h"
+
+#include "incidents/folders.h"
+#include "incidents/shell.h"
+
+enum { MOST_DEPTH = 8 };
+
+struct line_reader {
+    struct arena *arena;
+    const char *checkout;
+    struct command_line *line;
+};
+
+/* One shell or subshell. */
+struct level {
+    const char *directory;
+    int depth;
+    enum joint joint;  /* before the command being read */
+    size_t first_step; /* of the pipeline being read */
+};
+
+static void read_list(struct line_reader *reader, struct span *text, struct level level);
+
+static void filter_steps(struct command_line *line, size_t first, enum filter filter) {
+    for (size_t i = first; i < line->count; i++) {
+        line->steps[i].filter = filter > line->steps[i].filter ? filter : line->steps[i].filter;
+    }
+}
+
+static void hide_exit_codes(struct command_line *line, size_t first) {
+    for (size_t i = first; i < line->count; i++) {
+        line->steps[i].hides_exit_code = true;
+    }
+}
+
+static enum filter filter_of(struct words words) {
+    if (words_match(words, "tee") || words_match(words, "cat")) {
+        return FILTER_NONE;
+    }
+    if (words_match(words, "tail")) {
+        return FILTER_TAIL;
+    }
+    return words_match(words, "head") ? FILTER_HEAD : FILTER_LINES;
+}
+
+static bool is_viewer(struct words words) {
+    for (const char *const *viewer = viewers; *viewer; viewer++) {
+        if (words_match(words, *viewer)) {
+            return true;
+        }
+    }
+    bool is_sqlite = words_match(words, "sqlite3");
+    for (size_t i = 1; i < words.count; i++) {
+        struct span word = span_of(words.items[i]);
+        if (list_has("--help --version", ' ', word) || (is_sqlite && span_has(word, "reflect"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The script of `sh -c SCRIPT`, or NULL. */
+static const char *inline_script(struct words words) {
+    if (!words_match(words, "sh") && !words_match(words, "bash") && !words_match(words, "zsh")) {
+        return NULL;
+    }
+    for (size_t i = 1; i + 1 < words.count; i++) {
+        struct span word = span_of(words.items[i]);
+        if (span_starts(word, "-") && !span_starts(word, "--") && span_ends(word, "c")) {
+            return words.items[i + 1];
+        }
+    }
+    return NULL;
+}
+
+static void add_step(struct line_reader *reader, const struct level *level, struct words words,
+                     const char *unseen) {
+    struct command_line *line = reader->line;
+    line->ends_in_viewer = false;
+    if (line->count == MOST_STEPS) { /* the last ones matter most */
+        memmove(line->steps, line->steps + 1, --line->count * sizeof *line->steps);
+    }
+    struct step *step = &line->steps[line->count++];
+    *step = (struct step){.directory = level->directory};
+    step_read(reader->arena, reader->checkout, words, unseen, step);
+}
+
+static void read_subshell(struct line_reader *reader, struct span *text,
+                          const struct level *level) {
+    read_list(reader, text, (struct level){level->directory, level->depth + 1, JOINT_AND, 0});
+}
+
+static void read_command(struct line_reader *reader, struct level *level,
+                         const struct simple_command *command) {
+    bool adds_operands = false;
+    struct words words =
+        words_unwrap((struct words){command->words, command->count}, &adds_operands);
+    if (level->joint == JOINT_PIPE) {
+        filter_steps(reader->line, level->first_step, filter_of(words));
+        hide_exit_codes(reader->line, level->first_step);
+    }
+    if (!words.count || list_has(quiet_builtins, ' ', span_of(words.items[0]))) {
+        return;
+    }
+    const char *script = level->depth < MOST_DEPTH ? inline_script(words) : NULL;
+    if (script) {
+        struct span text = span_of(script);
+        read_subshell(reader, &text, level);
+    } else if (words_match(words, "cd") || words_match(words, "pushd")) {
+        level->directory = folder_follow(reader->arena, reader->checkout, level->directory,
+                                         words.count > 1 ? words.items[words.count - 1] : "~");
+    } else if (is_viewer(words)) {
+        bool prints_text = words_match(words, "echo") || words_match(words, "printf");
+        reader->line->ends_in_viewer |= !prints_text;
+        reader->line->shows_files |=
+            level->joint != JOINT_PIPE && !command->redirects_output && !prints_text;
+    } else {
+        char unseen[sizeof "input 0123456789abcdef"];
+        sqlite3_snprintf(sizeof unseen, unseen, "input %llx",
+                         (sqlite3_uint64)command->document_hash);
+        add_step(reader, level, words, adds_operands || command->document_hash ? unseen : NULL);
+    }
+}
+
+static void read_list(struct line_reader *reader, struct span *text, struct level level) {
+    struct command_line *line = reader->line;
+    size_t first_of_list = line->count;
+    while (text->size && !reader->arena->failed) {
+        struct simple_command command = shell_take_command(reader->arena, text);
+        bool opens = command.joint == JOINT_OPEN && level.depth < MOST_DEPTH;
+        if (command.count || opens) {
+            level.first_step = level.joint == JOINT_PIPE ? level.first_step : line->count;
+            if (level.joint == JOINT_SEQUENCE || level.joint == JOINT_OR) {
+                hide_exit_codes(line, first_of_list);
+            }
+            read_command(reader, &level, &command);
+        }
+        if (opens) {
+            read_subshell(reader, text, &level);
+        }
+        if (command.redirects_output) {
+            filter_steps(line, level.first_step, FILTER_REDIRECTED);
+        }
+        /* Such a step may not have run, or not to its end. */
+        if (command.joint == JOINT_BACKGROUND || (level.joint == JOINT_OR && command.count)) {
+            filter_steps(line, level.first_step, FILTER_LINES);
+            hide_exit_codes(line, level.first_step);
+        }
+        if (command.joint == JOINT_CLOSE && level.depth) {
+            return;
+        }
+        bool is_blank_line = !command.count && command.joint == JOINT_SEQUENCE;
+        level.joint = is_blank_line && level.joint != JOINT_OPEN ? level.joint : command.joint;
+    }
+}
+
+void command_line_read(struct arena *arena, struct span text, const char *checkout,
+                       const char *directory, struct command_line *line) {
+    *line = (struct command_line){0};
+    struct line_reader reader = {arena, checkout, line};
+    struct span copy = span_of(arena_copy(arena, text));
+    const char *start = folder_follow(arena, checkout, "", directory ? directory : "");
+    read_list(&reader, &copy, (struct level){.directory = start, .joint = JOINT_AND});
+}

@@ -1,0 +1,24 @@
+/* Whether a run that lacks an error could have shown it. */
+#pragma once
+
+#include "incidents/run.h"
+
+/* A way in which an open incident's error was seen. Absent text is "". */
+struct sighting {
+    const char *tool;
+    const char *selection;
+    const char *directory;
+    const char *evaluator;
+    const char *code;
+    const char *file; /* as the tool printed it */
+    const char *test;
+    bool is_of_test;
+    enum stage stage;
+};
+
+/* Whether the step looked where the error was, by its folder and its selection. */
+bool step_reaches(struct arena *arena, const char *checkout, const struct step *step,
+                  const struct sighting *sighting);
+
+bool run_shows_gone(struct arena *arena, const char *checkout, const struct run *run,
+                    const struct sighting *sighting);
