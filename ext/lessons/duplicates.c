@@ -1,24 +1,22 @@
 #include "lessons/duplicates.h"
 
+#include "lessons/likeness.h"
 #include "recall/candidates.h"
 #include "recall/shortlist.h"
-#include "text/grams.h"
 #include "text/similarity.h"
 
 #include <math.h>
 
-enum { CANDIDATES = 12, GRAM_WIDTH = 3, LONGEST_COMPARED = 8192 };
+enum { CANDIDATES = 12, LONGEST_COMPARED = 8192 };
 
 static const float lesson_only[FIELD_COUNT] = {[FIELD_LESSON] = 1, [FIELD_TERMS] = 0.5F};
-static const double similar_from = 0.45;
 
 struct comparer {
     const struct search *search;
     const struct wording *wording;
     const char *superseded;
     struct span folded;
-    struct query query;
-    struct grams grams;
+    struct likeness likeness;
     struct comparison *comparison;
     double best_similarity;
     double likenesses[MOST_SIMILAR];
@@ -28,22 +26,6 @@ static struct span fold(struct arena *arena, struct span text) {
     struct buffer folded = {0};
     words_fold(&folded, span_trim(text));
     return arena_take(arena, &folded);
-}
-
-/* Shared words, each side against the other, and shared spelling. Word order does not count. */
-static double likeness(const struct comparer *comparer, struct span other, struct span folded) {
-    const struct query *query = &comparer->query;
-    struct term_matches matches = {0};
-    query_match(query, other, 1, &matches);
-    struct query other_query;
-    query_init(&other_query, query->stemmer, query->arena, other);
-    double shared = 0;
-    for (size_t i = 0; i < query->count; i++) {
-        shared += matches.counts[i] > 0;
-    }
-    double share_of_other = other_query.count ? fmin(1, shared / (double)other_query.count) : 0;
-    double words = sqrt(query_coverage(query, &matches) * share_of_other);
-    return 0.5 * words + 0.5 * grams_cosine(&comparer->grams, span_head(folded, MOST_GRAMS));
 }
 
 static void add_similar(struct comparer *comparer, const char *id, double score) {
@@ -87,8 +69,8 @@ static int compare_with(struct comparer *comparer, int64_t seq, bool seeks_simil
             comparer->comparison->original_seq = seq;
         }
     }
-    double score = seeks_similar ? likeness(comparer, lesson, folded) : 0;
-    if (seeks_similar && (is_close || score >= similar_from)) {
+    double score = seeks_similar ? likeness_to(&comparer->likeness, lesson, folded) : 0;
+    if (seeks_similar && (is_close || score >= LIKELY_REWORDING)) {
         add_similar(comparer, other->id, score);
     }
     return code;
@@ -117,11 +99,11 @@ static int compare_with_same_words(struct comparer *comparer) {
 
 static int compare_with_nearest(struct comparer *comparer, struct span lesson) {
     const struct search *search = comparer->search;
-    query_init(&comparer->query, search->session->stemmer, search->arena, lesson);
-    grams_init(&comparer->grams, comparer->folded, GRAM_WIDTH);
+    likeness_init(&comparer->likeness, search->session->stemmer, search->arena, lesson,
+                  comparer->folded);
     struct shortlist_request request = {.field_weights = lesson_only, .wanted = 1};
     struct shortlist shortlist;
-    int code = shortlist_make(search, &comparer->query, &request, &shortlist);
+    int code = shortlist_make(search, &comparer->likeness.terms, &request, &shortlist);
     struct scored_row row;
     for (int i = 0; i < CANDIDATES && code == SQLITE_OK && shortlist_take(&shortlist, &row); i++) {
         code = compare_with(comparer, row.seq, true);

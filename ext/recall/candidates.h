@@ -5,6 +5,17 @@
 #include "recall/query.h"
 #include "recall/search.h"
 
+enum feature {
+    FEATURE_WORDS,   /* BM25, as a share of the most that the query could score */
+    FEATURE_PHRASES, /* the share of the query's runs of five bytes found, rare ones counting more
+                      */
+    FEATURE_TASK,    /* how alike the query and the task are spelled */
+    FEATURE_LESSON,  /* the same for the lesson */
+    FEATURE_LENGTH,  /* the logarithm of the number of words */
+    FEATURE_COSINE,
+    FEATURE_COUNT,
+};
+
 struct candidate {
     int64_t seq;
     const char *id;
@@ -12,10 +23,10 @@ struct candidate {
     double confidence;
     bool is_foreign; /* from another project */
     bool has_vector;
-    double cosine;
     struct term_matches matches;
-    double keyword_score;
-    double relevance; /* log-odds, with 0 at the floor */
+    double features[FEATURE_COUNT];
+    double keyword_points;
+    double relevance; /* points above the floor */
     double score;     /* from 0 to 1 */
 };
 

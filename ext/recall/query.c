@@ -21,6 +21,15 @@ static struct span stem_of(const struct query *query, struct span word, struct s
     return (struct span){stem->bytes, stem->size};
 }
 
+bool query_has(const struct query *query, struct span stem) {
+    for (size_t i = 0; i < query->count; i++) {
+        if (span_same(query->terms[i].stem, stem)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_term(void *context, struct span word, enum word_kind kind) {
     struct query *query = context;
     if (query->count == MOST_TERMS || kind == WORD_IDEOGRAPH || is_stop_word(word)) {
@@ -28,10 +37,8 @@ static void add_term(void *context, struct span word, enum word_kind kind) {
     }
     struct stem storage;
     struct span stem = stem_of(query, word, &storage);
-    for (size_t i = 0; i < query->count; i++) {
-        if (span_same(query->terms[i].stem, stem)) {
-            return;
-        }
+    if (query_has(query, stem)) {
+        return;
     }
     struct term term = {
         arena_copy(query->arena, word), {arena_copy(query->arena, stem), stem.size}, 1};

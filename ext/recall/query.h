@@ -31,6 +31,8 @@ struct term_matches {
 void query_init(struct query *query, struct stemmer *stemmer, struct arena *arena,
                 struct span text);
 
+bool query_has(const struct query *query, struct span stem);
+
 /* Adds `weight` to a term's count each time that it occurs in the text. */
 void query_match(const struct query *query, struct span text, float weight,
                  struct term_matches *matches);

@@ -22,6 +22,11 @@ enum {
     RECIPROCAL_RANK_BIAS = 60,
 };
 
+/* In points of relevance. */
+static const double near_tie = 1.5; /* the floor does not part the best lesson from its equals */
+static const double sentence_penalty = 0.3;
+static const double second_opinion_penalty = 3; /* when the whole query has found something */
+
 /* One text searched for. */
 struct pass {
     const struct search *search;
@@ -98,8 +103,8 @@ static int gather_by_meaning(struct pass *pass) {
     shortlist_free(&shortlist);
     for (size_t i = 0; i < pass->candidates.count && code == SQLITE_OK; i++) {
         struct candidate *candidate = pass->candidates.items[i];
-        code = vector_cosine(pass->search, &vector, candidate->seq, &candidate->cosine,
-                             &candidate->has_vector);
+        code = vector_cosine(pass->search, &vector, candidate->seq,
+                             &candidate->features[FEATURE_COSINE], &candidate->has_vector);
     }
     return code;
 }
@@ -109,8 +114,9 @@ static double fused_ranks(const struct candidates *candidates, const struct cand
     double by_keyword = 1;
     double by_meaning = 1;
     for (size_t i = 0; i < candidates->count; i++) {
-        by_keyword += candidates->items[i]->keyword_score > candidate->keyword_score;
-        by_meaning += candidates->items[i]->cosine > candidate->cosine;
+        by_keyword += candidates->items[i]->keyword_points > candidate->keyword_points;
+        by_meaning +=
+            candidates->items[i]->features[FEATURE_COSINE] > candidate->features[FEATURE_COSINE];
     }
     double bias = RECIPROCAL_RANK_BIAS;
     return (bias + 1) / 2 * (1 / (bias + by_keyword) + 1 / (bias + by_meaning));
@@ -118,10 +124,14 @@ static double fused_ranks(const struct candidates *candidates, const struct cand
 
 static void keep_relevant(const struct pass *pass, struct candidates *found) {
     bool fuses_ranks = pass->uses_model && pass->search->session->config.fusion == FUSION_RRF;
+    double best = -INFINITY;
     for (size_t i = 0; i < pass->candidates.count; i++) {
+        pass->candidates.items[i]->relevance -= pass->penalty;
+        best = fmax(best, pass->candidates.items[i]->relevance);
+    }
+    for (size_t i = 0; i < pass->candidates.count && best >= 0; i++) {
         struct candidate *candidate = pass->candidates.items[i];
-        candidate->relevance -= pass->penalty;
-        if (candidate->relevance < 0) {
+        if (candidate->relevance < fmin(0, best - near_tie)) {
             continue;
         }
         candidate->score = confidence_factor(candidate->confidence) *
@@ -167,7 +177,8 @@ static int search_sentences(struct pass *pass, struct span text, struct candidat
     bool has_model = pass->uses_model;
     pass->is_sentence = true;
     pass->wanted = CANDIDATES_PER_SENTENCE;
-    pass->penalty = 0.5 * log(fmin((double)count, 2 * SENTENCES_PER_END));
+    pass->penalty = (found->count ? second_opinion_penalty : sentence_penalty) +
+                    0.5 * log(fmin((double)count, 2 * SENTENCES_PER_END));
     int code = SQLITE_OK;
     for (size_t i = 0; count > 1 && i < count && code == SQLITE_OK; i++) {
         struct span sentence = sentence_take(&text);
@@ -189,6 +200,28 @@ static int compare_found(const void *left, const void *right) {
         return a->score < b->score ? 1 : -1;
     }
     return a->seq < b->seq ? 1 : -1;
+}
+
+static bool repeats_one_of(const struct candidate *candidate, struct candidate *const *others,
+                           size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (span_same(others[i]->fields[FIELD_LESSON], candidate->fields[FIELD_LESSON]) &&
+            span_same(others[i]->fields[FIELD_TASK], candidate->fields[FIELD_TASK])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An import keeps teammates' copies of one lesson apart. */
+static void keep_distinct(struct candidates *found, size_t limit) {
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count && kept < limit; i++) {
+        if (!repeats_one_of(found->items[i], found->items, kept)) {
+            found->items[kept++] = found->items[i];
+        }
+    }
+    found->count = kept;
 }
 
 int recall(const struct search *search, struct span text, const struct candidate_filter *filter,
@@ -221,6 +254,6 @@ int recall(const struct search *search, struct span text, const struct candidate
     if (found->count) {
         qsort(found->items, found->count, sizeof(struct candidate *), compare_found);
     }
-    found->count = found->count < limit ? found->count : limit;
+    keep_distinct(found, limit);
     return code;
 }

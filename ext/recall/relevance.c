@@ -4,15 +4,44 @@
 
 #include <math.h>
 
-enum { PHRASE_WIDTH = 5, TASK_WIDTH = 3, LONGEST_COMPARED = 4096 };
+enum { PHRASE_WIDTH = 5, SPELLING_WIDTH = 3, LONGEST_COMPARED = 4096, CROWD_RANK = 10 };
+
+struct weights {
+    double features[FEATURE_COUNT];
+
+    /* The floor is the same for all of a query's candidates. */
+    double floor;
+    double per_store_digit; /* a larger store has more chance matches */
+    double per_crowd_point; /* so has a query that many lessons fit a little */
+    double per_matched_log; /* lowers it: several shared words are rarely chance */
+};
+
+static const struct weights keyword_weights = {
+    .features = {[FEATURE_WORDS] = 13,
+                 [FEATURE_PHRASES] = 7.5,
+                 [FEATURE_TASK] = 5,
+                 [FEATURE_LESSON] = 3,
+                 [FEATURE_LENGTH] = -0.4},
+    .floor = 3,
+    .per_store_digit = 1.5,
+    .per_crowd_point = 0.15,
+    .per_matched_log = 3.2,
+};
+
+static const struct weights semantic_weights = {
+    .features =
+        {[FEATURE_WORDS] = 6, [FEATURE_PHRASES] = 6, [FEATURE_TASK] = 3.5, [FEATURE_COSINE] = 13},
+    .floor = 3.55,
+    .per_store_digit = 0.9,
+    .per_crowd_point = 0.3,
+};
 
 struct scratch {
     struct grams phrases;
-    struct grams task;
+    struct grams spelling;
     struct buffer folded;
     double phrase_weights[MOST_GRAMS];
     double total_phrase_weight;
-    double average_length;
     bool found[]; /* for each candidate, which of the query's phrases it holds */
 };
 
@@ -51,7 +80,7 @@ static double phrase_share(const struct scratch *scratch, size_t index) {
     return weight > 0 ? weight / scratch->total_phrase_weight : 0;
 }
 
-/* BM25 as a share of the most that the query could score, with part credit for near words. */
+/* A near word earns part of what an exact one does. */
 static double word_share(const struct query *query, const struct term_matches *matches,
                          double average_length) {
     double damping = 0.4 + 0.6 * ((double)matches->word_count + 1) / (average_length + 1);
@@ -74,6 +103,59 @@ static double matched_terms(const struct query *query, const struct term_matches
     return count;
 }
 
+static void measure(struct scratch *scratch, const struct query *query, struct span text,
+                    const struct candidates *candidates) {
+    struct span folded = fold(scratch, span_trim(text));
+    grams_init(&scratch->phrases, folded, PHRASE_WIDTH);
+    grams_init(&scratch->spelling, folded, SPELLING_WIDTH);
+    weigh_phrases(scratch, candidates);
+    double total_length = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        total_length += (double)candidates->items[i]->matches.word_count;
+    }
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = candidates->items[i];
+        double *features = candidate->features;
+        features[FEATURE_WORDS] =
+            word_share(query, &candidate->matches, total_length / (double)candidates->count);
+        features[FEATURE_PHRASES] = phrase_share(scratch, i);
+        features[FEATURE_TASK] =
+            grams_cosine(&scratch->spelling, fold(scratch, candidate->fields[FIELD_TASK]));
+        features[FEATURE_LESSON] =
+            grams_cosine(&scratch->spelling, fold(scratch, candidate->fields[FIELD_LESSON]));
+        features[FEATURE_LENGTH] = log((double)candidate->matches.word_count + 1);
+    }
+}
+
+static double points(const struct weights *weights, const struct candidate *candidate) {
+    double sum = 0;
+    for (size_t i = 0; i < FEATURE_COUNT; i++) {
+        sum += weights->features[i] * candidate->features[i];
+    }
+    return sum;
+}
+
+static double floor_for(const struct weights *weights, const struct query *query,
+                        int64_t lesson_count, const struct candidates *candidates) {
+    double leaders[CROWD_RANK] = {0}; /* falling */
+    const struct candidate *best = candidates->items[0];
+    for (size_t i = 0; i < candidates->count; i++) {
+        double value = points(weights, candidates->items[i]);
+        best = value > leaders[0] ? candidates->items[i] : best;
+        for (size_t rank = 0; rank < CROWD_RANK; rank++) {
+            double lower = fmin(value, leaders[rank]);
+            leaders[rank] = fmax(value, leaders[rank]);
+            value = lower;
+        }
+    }
+    double floor = weights->floor +
+                   weights->per_store_digit * log10(fmin(fmax((double)lesson_count, 1), 1000)) +
+                   weights->per_crowd_point * leaders[CROWD_RANK - 1] -
+                   weights->per_matched_log * log(matched_terms(query, &best->matches) + 0.5);
+    /* A lesson with every word asked for always passes, however short or common the words. */
+    return query_coverage(query, &best->matches) < 1 ? floor : fmin(floor, points(weights, best));
+}
+
 void relevance_judge(const struct query *query, struct span text, int64_t lesson_count,
                      const struct candidates *candidates) {
     size_t size = sizeof(struct scratch) + candidates->count * MOST_GRAMS;
@@ -83,34 +165,24 @@ void relevance_judge(const struct query *query, struct span text, int64_t lesson
         return;
     }
     memset(scratch, 0, size);
-    struct span folded = fold(scratch, span_trim(text));
-    grams_init(&scratch->phrases, folded, PHRASE_WIDTH);
-    grams_init(&scratch->task, folded, TASK_WIDTH);
-    weigh_phrases(scratch, candidates);
-    for (size_t i = 0; i < candidates->count; i++) {
-        scratch->average_length +=
-            (double)candidates->items[i]->matches.word_count / (double)candidates->count;
-    }
-    (void)lesson_count;
-    for (size_t i = 0; i < candidates->count; i++) {
-        struct candidate *candidate = candidates->items[i];
-        candidate->keyword_score =
-            10.9 * word_share(query, &candidate->matches, scratch->average_length) +
-            7.8 * phrase_share(scratch, i) +
-            6.0 * grams_cosine(&scratch->task, fold(scratch, candidate->fields[FIELD_TASK])) -
-            0.52 * log((double)candidate->matches.word_count + 1);
-        candidate->relevance =
-            candidate->keyword_score + 2 * log(matched_terms(query, &candidate->matches) + 0.5) - 5;
-        if (candidate->has_vector)
-            candidate->relevance += 14 * (candidate->cosine - 0.25);
-    }
+    measure(scratch, query, text, candidates);
     query->arena->failed = query->arena->failed || scratch->folded.failed;
     buffer_free(&scratch->folded);
     sqlite3_free(scratch);
+
+    double keyword_floor = floor_for(&keyword_weights, query, lesson_count, candidates);
+    double semantic_floor = floor_for(&semantic_weights, query, lesson_count, candidates);
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = candidates->items[i];
+        candidate->keyword_points = points(&keyword_weights, candidate);
+        candidate->relevance = candidate->has_vector
+                                   ? points(&semantic_weights, candidate) - semantic_floor
+                                   : candidate->keyword_points - keyword_floor;
+    }
 }
 
 double relevance_score(double relevance) {
-    return 1 / (1 + exp(-relevance / 6));
+    return 1 / (1 + exp(-relevance / 8));
 }
 
 double confidence_factor(double confidence) {

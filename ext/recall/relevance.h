@@ -3,7 +3,7 @@
 
 #include "recall/candidates.h"
 
-/* Sets each candidate's keyword_score and relevance. */
+/* Sets each candidate's features, keyword_points and relevance. There must be at least one. */
 void relevance_judge(const struct query *query, struct span text, int64_t lesson_count,
                      const struct candidates *candidates);
 

@@ -2,12 +2,13 @@
 
 /* Words such as all, not, before and same are left out: in programming they carry meaning. */
 static const char stop_words[] =
-    " a about again also am an and are as at be because been being but by can could did do does"
-    " doing fix for from give given had has have having he her here him his how i if implement "
-    "in into is it its just know let make may me might much must my need of on or our own "
-    "please shall she should so some such tell than that the their them then there these they "
-    "this those through to too us very want was way we were what when where whether which while"
-    " who whom why will with would you your ";
+    " a about actually again also am an and anything are as at be because been being but by can"
+    " could currently did do does doing fix for from give given had has have having he hello "
+    "her here hi him his how i if implement in into is it its just kind know let make many may "
+    "maybe me might much must my need of okay on or our own please really shall she should so "
+    "some something such tell than thank thanks that the their them then there these they thing"
+    " things think this those through to too us very want was way we were what when where "
+    "whether which while who whom why will with would you your ";
 
 bool is_stop_word(struct span word) {
     return word_is_among(word, stop_words);
