@@ -40,6 +40,7 @@ MANGLINGS = {
     "Docker": prefixed("#12 3.456 "),
     "progress": prefixed("10%\r100%\r\x1b[K"),
     "PowerShell": through_powershell,
+    "no-break spaces": lambda log: log.replace(" ", "\xa0"),
     "carriage returns": lambda log: log.replace("\n", "\r"),
     "doubled CRLF": lambda log: log.replace("\n", "\r\r\n"),
     "UTF-16 without a mark": lambda log: log.encode("utf-16-le"),

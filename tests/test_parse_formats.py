@@ -305,8 +305,9 @@ def test_format(db, name, is_named):
         ("junit", "<testsuite>" + "<a>" * 100_000),
         ("junit", '<!DOCTYPE t [<!ENTITY e "x">]>\n<testsuite><testcase name="&e;"/></testsuite>'),
         ("sarif", '{"runs": [{"tool": {}, "results": [,]}]}'),
+        ("sarif", json.dumps({"runs": [{"tool": {}, "results": [0] * 300_001}]})),
     ],
-    ids=["mismatched", "deep", "entity", "json"],
+    ids=["mismatched", "deep", "entity", "json", "too-large"],
 )
 def test_a_report_that_cannot_be_read_fails_and_says_why(db, evaluator, log):
     found = report(db, evaluator, log, 0)

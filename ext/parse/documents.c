@@ -12,7 +12,8 @@ static void report_unreadable(struct parser *parser, const char *reason) {
     parser->is_partial = true;
 }
 
-static void offer(struct log *log, struct span text, bool is_cut) {
+static void offer(const struct document *document, struct log *log, bool is_cut) {
+    struct span text = buffer_span(&document->text);
     struct arena arena = {0};
     struct json *root = NULL;
     struct error error;
@@ -26,7 +27,10 @@ static void offer(struct log *log, struct span text, bool is_cut) {
         }
         if (code == SQLITE_OK) {
             parser->format->read_json(parser, root);
-        } else if (code != SQLITE_NOMEM) {
+        }
+        if (document->is_too_large) {
+            report_unreadable(parser, "it has more than 16 MB or 300,000 values");
+        } else if (code != SQLITE_OK && code != SQLITE_NOMEM) {
             report_unreadable(parser, error.message);
         }
         parser->is_partial |= is_cut;
@@ -37,10 +41,11 @@ static void offer(struct log *log, struct span text, bool is_cut) {
 }
 
 static void close_document(struct document *document, struct log *log, bool is_cut) {
-    offer(log, buffer_span(&document->text), is_cut);
+    offer(document, log, is_cut);
     log->is_out_of_memory |= document->text.failed;
     buffer_truncate(&document->text, 0);
-    document->depth = document->whole_size = document->whole_depth = 0;
+    document->depth = document->values = document->whole_size = document->whole_depth = 0;
+    document->is_too_large = false;
 }
 
 void document_end(struct document *document, struct log *log) {
@@ -66,6 +71,11 @@ static size_t follow(struct document *document, struct span text) {
             at += c == '\\';
         } else if (c == '"') {
             in_string = true;
+        } else if (c == ',') {
+            if (++document->values > MAX_DOCUMENT_VALUES) {
+                document->is_too_large = true;
+                return at;
+            }
         } else if ((c == '{' || c == '[') && document->depth < JSON_MAX_DEPTH) {
             document->closers[document->depth++] = c == '{' ? '}' : ']';
         } else if (c == '}' || c == ']') {
@@ -101,8 +111,8 @@ static bool continues_document(struct span text) {
 
 bool document_read_line(struct document *document, struct log *log, const struct line *line) {
     struct span text = span_from(line->whole, line->indent);
-    if (document->depth &&
-        (!continues_document(text) || document->text.size + text.size > MAX_DOCUMENT_SIZE)) {
+    document->is_too_large = document->depth && document->text.size + text.size > MAX_DOCUMENT_SIZE;
+    if (document->depth && (!continues_document(text) || document->is_too_large)) {
         document_end(document, log);
     }
     if (!document->depth && !opens_document(text)) {
@@ -112,6 +122,8 @@ bool document_read_line(struct document *document, struct log *log, const struct
     buffer_add(&document->text, span_head(text, size));
     if (!document->depth) {
         close_document(document, log, false);
+    } else if (document->is_too_large) {
+        document_end(document, log);
     }
     return size == text.size;
 }

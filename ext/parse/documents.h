@@ -3,12 +3,14 @@
 
 #include "parse/log.h"
 
-enum { MAX_DOCUMENT_SIZE = 16 << 20 };
+enum { MAX_DOCUMENT_SIZE = 16 << 20, MAX_DOCUMENT_VALUES = 300000 };
 
 /* Starts as {0}. */
 struct document {
     struct buffer text;
     size_t depth;
+    size_t values;
+    bool is_too_large;
     size_t whole_size;  /* up to the last closing bracket */
     size_t whole_depth; /* the depth there */
     char closers[JSON_MAX_DEPTH];

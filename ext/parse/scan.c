@@ -1,6 +1,6 @@
 #include "parse/scan.h"
 
-enum { LONGEST_PATH = 1000, LONGEST_EXTENSION = 10 };
+enum { LONGEST_PATH = 1000, LONGEST_EXTENSION = 10, LARGEST_COUNT = 100000000 };
 
 bool take_any(struct span *text, const char *const *prefixes) {
     for (; text->size && *prefixes; prefixes++) {
@@ -93,6 +93,11 @@ struct span without_duration(struct span text) {
     return is_timed ? span_trim_end(name) : text;
 }
 
+/* Small enough that a few can be added. */
+static int bounded(int count) {
+    return count < LARGEST_COUNT ? count : LARGEST_COUNT;
+}
+
 int count_before(struct span text, const char *word) {
     struct span before;
     while (split_first(text, word, &before, &text)) {
@@ -103,7 +108,7 @@ int count_before(struct span text, const char *word) {
         struct span digits = span_from(before, start);
         int count = 0;
         if (span_take_int(&digits, &count)) {
-            return count;
+            return bounded(count);
         }
     }
     return 0;
@@ -112,7 +117,8 @@ int count_before(struct span text, const char *word) {
 int count_after(struct span text, const char *label) {
     struct span before;
     int count = 0;
-    return split_first(text, label, &before, &text) && span_take_int(&text, &count) ? count : 0;
+    return split_first(text, label, &before, &text) && span_take_int(&text, &count) ? bounded(count)
+                                                                                    : 0;
 }
 
 static bool has_extension(struct span path) {

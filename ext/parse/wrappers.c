@@ -145,8 +145,9 @@ static bool take_prefix(struct span *line, uint64_t *source) {
     if ((last == '1' || last == '2') && try_source(line, take_service, source)) {
         return true;
     }
-    bool may_be_folder =
-        word > sizeof "test" ? word + 1 < head.size && ascii_is_lower(space[1]) : first == '.';
+    bool may_be_folder = word > sizeof "test"
+                             ? word + 1 < head.size && ascii_is_lower(head.data[word + 1])
+                             : first == '.';
     return may_be_folder && try_source(line, take_folder_and_script, source);
 }
 

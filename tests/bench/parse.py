@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import resource
 import sqlite3
 import subprocess
@@ -28,7 +29,9 @@ LARGE_LOGS = {
         "=== test session starts ===\n",
         "tests/test_store.py::test_keeps_the_order[{}] PASSED                  [ 50%]\n",
         "=== FAILURES ===\n___ test_last ___\ntests/test_store.py:9: in test_last\n"
-        "E   assert 1 == 2\n=== 1 failed, 600000 passed in 9.00s ===\n",
+        "E   assert 1 == 2\n=== short test summary info ===\n"
+        "FAILED tests/test_store.py::test_last - assert 1 == 2\n"
+        "=== 1 failed, 600000 passed in 9.00s ===\n",
     ),
 }
 
@@ -148,6 +151,21 @@ def measure_speed(log: Path) -> None:
             )
 
 
+def measure_memory() -> None:
+    start, line, end = LARGE_LOGS["cargo_test"]
+    megabyte = "".join(line.format(i) for i in range(20_000)).encode()
+    command = [str(BUILD / "drivers" / "log_pieces"), "auto", "65536"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+        assert reader.stdin and reader.stdout
+        reader.stdin.writelines([start.encode(), *[megabyte] * (10**9 // len(megabyte))])
+        reader.stdin.write(end.encode())
+        reader.stdin.close()
+        errors = json.loads(reader.stdout.read())["errors"]
+        peak = os.wait4(reader.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    # A child's peak starts from that of the process that forked it, so this is an upper bound.
+    print(f"1 GB log: at most {peak:.0f} MB of memory, {len(errors)} failure found at its end")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--verbose", action="store_true", help="list each disagreement")
@@ -159,6 +177,7 @@ def main() -> int:
     if not options.no_speed:
         with tempfile.TemporaryDirectory() as folder:
             measure_speed(Path(folder) / "log")
+        measure_memory()
     return 0 if holds else 1
 
 
