@@ -48,6 +48,8 @@ reflect ($version) unstable; urgency=medium
 CHANGELOG
 gzip -9n <debian/changelog >$root/usr/share/doc/reflect/changelog.gz
 
+echo 'activate-noawait ldconfig' >$root/DEBIAN/triggers
+
 dpkg-shlibdeps --warnings=0 "$@"
 dpkg-gencontrol -P$root
 (cd $root && find usr -type f -exec md5sum {} + | sort -k 2 >DEBIAN/md5sums)

@@ -13,7 +13,7 @@ dist:
 	@mkdir -p $(BUILD)
 	sh packaging/dist.sh $(TARBALL)
 
-# The loader always searches the system's library folder, so the package needs no script.
+# The loader always searches the system's library folder, so `.load reflect` finds it there.
 deb: all
 	rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory --silent install DESTDIR=$(DEB_ROOT) PREFIX=/usr \

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Completion for reflect. It reads the program's --help, so it knows every command and option.
+# An option whose help reads "a, b or c" offers those values.
 # Where it offers nothing, bash falls back on file names.
 
 _reflect() {
@@ -14,7 +15,9 @@ _reflect() {
             /^Options:$/ { in_options = 1 }
             !in_options || $1 !~ /^--/ { next }
             now ~ /^-/ { print $1; next }
-            $1 == last && $2 ~ /\|/ { gsub(/\|/, " ", $2); print $2 }')
+            $1 == last && / [A-Z]+  +[a-z-]+(, [a-z-]+)* or [a-z-]+$/ {
+                $1 = $2 = ""; gsub(/,| or /, " "); print
+            }')
     fi
     for word in $choices; do
         if [[ $word == "$current"* ]]; then

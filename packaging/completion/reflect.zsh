@@ -1,5 +1,6 @@
 #compdef reflect
 # Completion for reflect. It reads the program's --help, so it knows every command and option.
+# An option whose help reads "a, b or c" offers those values.
 
 local program=${~words[1]} line name value description
 local -a entries match mbegin mend
@@ -16,12 +17,15 @@ for line in ${(f)"$($program help $words[2] 2>/dev/null | sed '1,/^Options:$/d')
     [[ $line == (#b)'  '(--[^ ]##)' '([^ ]#)' '##([^ ]*) ]] || continue
     name=$match[1] value=$match[2] description=$match[3]
     description=${description//(#b)([][\\:])/\\$match[1]}
-    case $value in
-    '') entries+=("${name}[$description]") ;;
-    *'|'*) entries+=("${name}=[$description]:value:(${value//|/ })") ;;
-    FILE | DIR | FOLDER | PATH) entries+=("${name}=[$description]:${value}:_files") ;;
-    *) entries+=("${name}=[$description]:${value//:/\\:}: ") ;;
-    esac
+    if [[ -z $value ]]; then
+        entries+=("${name}[$description]")
+    elif [[ $description == [a-z-]##(, [a-z-]##)#' or '[a-z-]## ]]; then
+        entries+=("${name}=[$description]:value:(${description//(,| or )/ })")
+    elif [[ $value == (FILE|DIR|FOLDER|PATH) ]]; then
+        entries+=("${name}=[$description]:${value}:_files")
+    else
+        entries+=("${name}=[$description]:${value//:/\\:}: ")
+    fi
 done
 
 shift words
