@@ -1,0 +1,147 @@
+/* reflect parse: a verdict and typed errors from a tool's output. It never opens the store. */
+#include "parse/parse.h"
+#include "people/input.h"
+#include "people/phrases.h"
+
+#include <stdlib.h>
+
+static void take_ending(struct errand *errand, struct ending *ending) {
+    const char *text = invocation_option(errand->invocation, "exit-code");
+    if (!text) {
+        return;
+    }
+    char *end = NULL;
+    long long value = strtoll(text, &end, 10);
+    if (end == text || *end) {
+        errand_misuse(errand, "--exit-code must be a whole number, not '%s'", text);
+    }
+    /* Windows has unsigned codes, and none of them may wrap around to 0. */
+    *ending = (struct ending){.has_exit_code = true,
+                              .exit_code = value == (int)value ? (int)value : INT32_MAX};
+}
+
+static void refuse_evaluator(struct errand *errand, const char *name) {
+    const struct config *config = &errand->workspace.config;
+    struct buffer names = {0};
+    for (size_t i = 0; parser_name(i); i++) {
+        buffer_printf(&names, ", %s", parser_name(i));
+    }
+    for (size_t i = 0; i < config->evaluator_count; i++) {
+        if (!parser_exists(config->evaluators[i].name)) {
+            buffer_printf(&names, ", %s", config->evaluators[i].name);
+        }
+    }
+    errand_misuse(errand, "unknown evaluator '%.100s'; use one of auto%s", name,
+                  buffer_text(&names));
+    buffer_free(&names);
+}
+
+static struct log_reader *open_reader(struct errand *errand) {
+    const char *given = invocation_option(errand->invocation, "evaluator");
+    const char *name = given ? given : "auto";
+    const struct evaluator *configured = config_evaluator(&errand->workspace.config, name);
+    if (!configured && !parser_exists(name) && strcmp(name, "auto") != 0) {
+        refuse_evaluator(errand, name);
+    }
+    struct log_reader *reader = NULL;
+    if (errand_is_sound(errand)) {
+        errand->code =
+            log_reader_open(name, configured ? configured->parser : NULL, &reader, &errand->error);
+    }
+    return reader;
+}
+
+static bool feed(void *reader, struct span bytes) {
+    log_reader_feed(reader, bytes);
+    return true;
+}
+
+static void finish_report(struct errand *errand, struct log_reader *reader,
+                          const struct ending *ending, struct report *report) {
+    struct classifier *classifier = NULL;
+    if (errand_is_sound(errand)) {
+        errand->code = workspace_classifier(&errand->workspace, &classifier, &errand->error);
+    }
+    if (errand_is_sound(errand)) {
+        errand->code = log_reader_finish(reader, ending, classifier, report, &errand->error);
+    }
+    if (errand_is_sound(errand)) {
+        struct buffer json = {0};
+        report_add_signal(&json, report);
+        variables_set_text(&errand->variables, "result",
+                           arena_take(&errand->variables.arena, &json));
+    }
+}
+
+static void show_error(struct errand *errand, const struct json *error) {
+    struct screen *screen = &errand->screen;
+    struct span severity = text_of(error, "severity");
+    struct span parts[] = {place_phrase(errand, error), text_of(error, "test"),
+                           text_of(error, "code")};
+    struct buffer heading = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        buffer_add_text(&heading, heading.size && parts[i].size ? "  " : "");
+        buffer_add(&heading, parts[i]);
+    }
+    screen_add(screen, span_is(severity, "error") ? STYLE_BAD : STYLE_WARNING, severity);
+    screen_move_to(screen, FIELD_MARGIN);
+    if (heading.size) {
+        screen_paragraph(screen, STYLE_BOLD, buffer_span(&heading));
+        screen_move_to(screen, FIELD_MARGIN);
+    }
+    screen_paragraph(screen, STYLE_PLAIN, text_of(error, "message"));
+    screen_field(screen, FIELD_MARGIN, "", STYLE_NAME, text_of(error, "pattern_id"));
+    screen_end_line(screen);
+    screen->out.failed |= heading.failed;
+    buffer_free(&heading);
+}
+
+/* The verdict comes last, where a terminal leaves it in view. */
+static void describe(struct errand *errand, const struct json *signal) {
+    struct screen *screen = &errand->screen;
+    for (const struct json *error = json_items(json_member(signal, "errors")); error;
+         error = error->next) {
+        show_error(errand, error);
+    }
+    const struct json *passed = json_member(signal, "passed");
+    if (json_has_type(passed, JSON_NULL)) {
+        screen_add(screen, STYLE_WARNING, span_of("UNKNOWN"));
+    } else if (json_is_true(passed)) {
+        screen_add(screen, STYLE_GOOD, span_of("PASSED"));
+    } else {
+        screen_add(screen, STYLE_BAD, span_of("FAILED"));
+    }
+    screen_move_to(screen, FIELD_MARGIN);
+    screen_paragraph(screen, STYLE_PLAIN, text_of(signal, "summary"));
+}
+
+static int run(const struct invocation *invocation) {
+    struct errand errand;
+    struct ending ending = {0};
+    struct report report = {0};
+    errand_start(&errand, invocation);
+    take_ending(&errand, &ending);
+    struct log_reader *reader = open_reader(&errand);
+    input_stream(&errand, invocation->operands[0], feed, reader);
+    finish_report(&errand, reader, &ending, &report);
+    errand_print(&errand, describe);
+    log_reader_close(reader);
+    int status = errand_finish(&errand);
+    bool fails_check = invocation_option(invocation, "check") && report.verdict != VERDICT_PASSED;
+    return status == EXIT_OK && fails_check ? EXIT_FAILED : status;
+}
+
+const struct command parse_command = {
+    .name = "parse",
+    .operands = "[FILE]",
+    .most_operands = 1,
+    .summary = "Read a test, compiler or linter log into a verdict and errors",
+    .details = "Reads FILE, or standard input, of any size. Nothing is stored.\n\n"
+               "  cargo test 2>&1 | reflect parse\n"
+               "  reflect parse ci.log --exit-code 1 --json",
+    .options = {{"evaluator", "NAME", "The tool that wrote the log (default auto)"},
+                {"exit-code", "N", "That tool's exit code, when it is known"},
+                {"check", NULL, "Exit with 1 unless the verdict is a pass"},
+                JSON_OPTION},
+    .run = run,
+};

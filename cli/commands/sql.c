@@ -1,0 +1,119 @@
+/* reflect sql: statements on the store, with the extension and the project's config. */
+#include "config/utf16.h"
+#include "people/input.h"
+#include "people/results.h"
+
+enum { LONGEST_INPUT = 256 * 1024 * 1024 };
+
+static bool keep(void *buffer, struct span bytes) {
+    buffer_add(buffer, bytes);
+    return ((struct buffer *)buffer)->size <= LONGEST_INPUT;
+}
+
+static const char *read_statements(struct errand *errand) {
+    const char *operand = errand->invocation->operands[0];
+    if (operand && strcmp(operand, "-") != 0) {
+        return operand;
+    }
+    struct buffer input = {0};
+    input_stream(errand, operand, keep, &input);
+    if (input.size > LONGEST_INPUT) {
+        errand->code = error_set(&errand->error, SQLITE_TOOBIG, "the SQL is longer than %d MiB",
+                                 LONGEST_INPUT >> 20);
+        buffer_free(&input);
+    }
+    struct buffer decoded = {0};
+    if (utf16_is_likely(buffer_span(&input))) {
+        utf16_decode(&decoded, buffer_span(&input));
+        buffer_free(&input);
+        input = decoded;
+    }
+    struct span text = arena_take(&errand->variables.arena, &input);
+    if (errand_is_sound(errand) && strlen(text.data) != text.size) {
+        errand->code = error_set(&errand->error, SQLITE_ERROR, "the SQL has a NUL byte in it");
+    }
+    return text.data;
+}
+
+/* Looks as far as the first statement that cannot be prepared, where a run would stop too. */
+static bool writes(sqlite3 *db, const char *sql) {
+    bool is_reading = true;
+    for (int code = SQLITE_OK; code == SQLITE_OK && is_reading && *sql;) {
+        sqlite3_stmt *statement = NULL;
+        code = sqlite3_prepare_v2(db, sql, -1, &statement, &sql);
+        is_reading = sqlite3_stmt_readonly(statement) || sqlite3_stmt_isexplain(statement);
+        sqlite3_finalize(statement);
+    }
+    return !is_reading;
+}
+
+static void explain(struct errand *errand, sqlite3 *db, int code, const char *sql,
+                    const char *start) {
+    int line = 1;
+    int offset = sqlite3_error_offset(db);
+    const char *place =
+        offset >= 0 ? start + strnlen(start, (size_t)offset) : span_trim_start(span_of(start)).data;
+    for (const char *c = sql; c < place; c++) {
+        line += *c == '\n';
+    }
+    errand->code = strchr(sql, '\n')
+                       ? error_set(&errand->error, code, "line %d: %s", line, sqlite3_errmsg(db))
+                       : error_from_db(&errand->error, code, db);
+}
+
+static void run_statements(struct errand *errand, struct store *store, const char *sql) {
+    bool has_table = false;
+    for (const char *rest = sql; errand_is_sound(errand) && *rest;) {
+        const char *start = rest;
+        sqlite3_stmt *statement = NULL;
+        int code = sqlite3_prepare_v2(store->db, start, -1, &statement, &rest);
+        if (sqlite3_column_count(statement) && !errand_wants_json(errand)) {
+            buffer_add_text(&errand->screen.out, has_table ? "\n" : "");
+            has_table = true;
+        }
+        if (statement) {
+            code = results_print(errand, statement);
+        }
+        if (code != SQLITE_OK && code != SQLITE_DONE && code != SQLITE_ROW) {
+            explain(errand, store->db, code, sql, start);
+        }
+        sqlite3_finalize(statement);
+        errand_flush(errand);
+        if (sqlite3_get_autocommit(store->db)) {
+            store_trim_log(store);
+        }
+    }
+    if (errand_is_sound(errand) && !sqlite3_get_autocommit(store->db)) {
+        errand->code = error_set(&errand->error, SQLITE_ERROR,
+                                 "the transaction has no COMMIT, so it was rolled back");
+    }
+    if (errand->code != SQLITE_MISMATCH) { /* here that is a value's type, not the file's */
+        workspace_check(&errand->workspace, errand->code, &errand->error);
+    }
+}
+
+static int run(const struct invocation *invocation) {
+    struct errand errand;
+    errand_start(&errand, invocation);
+    const char *sql = read_statements(&errand);
+    struct store *store = errand_open(&errand, ACCESS_READ);
+    if (store == &errand.workspace.scratch && writes(store->db, sql)) {
+        store = errand_open(&errand, ACCESS_CREATE);
+    }
+    if (store) {
+        run_statements(&errand, store, sql);
+    }
+    return errand_finish(&errand);
+}
+
+const struct command sql_command = {
+    .name = "sql",
+    .operands = "[STATEMENTS]",
+    .most_operands = 1,
+    .summary = "Run SQL on the store, with reflect's functions loaded",
+    .details = "Runs STATEMENTS, or standard input, and stops at the first error. Each statement\n"
+               "commits by itself unless it stands between BEGIN and COMMIT.\n\n"
+               "  reflect sql \"SELECT * FROM hot_files LIMIT 5\"",
+    .options = {{"json", NULL, "Print a line for each query: an array of objects"}},
+    .run = run,
+};

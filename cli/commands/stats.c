@@ -1,0 +1,60 @@
+/* reflect stats: the store in a few numbers. */
+#include "people/phrases.h"
+
+enum { MARGIN = 12 };
+
+static struct span tag_counts(struct errand *errand, const struct json *tags) {
+    struct buffer text = {0};
+    for (const struct json *tag = json_items(tags); tag; tag = tag->next) {
+        buffer_printf(&text, "%s%s (%d)", text.size ? ", " : "", text_of(tag, "tag").data,
+                      count_of(tag, "count"));
+    }
+    return arena_take(&errand->variables.arena, &text);
+}
+
+static void start_line(struct screen *screen, const char *label) {
+    screen_add(screen, STYLE_DIM, span_of(label));
+    screen_move_to(screen, MARGIN);
+}
+
+static void describe(struct errand *errand, const struct json *stats) {
+    struct screen *screen = &errand->screen;
+    const struct json *outcomes = json_member(stats, "by_outcome");
+    const struct json *patterns = json_member(stats, "top_patterns");
+    int total = count_of(stats, "total_reflections");
+    start_line(screen, "lessons");
+    screen_say(screen, STYLE_BOLD, "%d (%d in the last 7 days)", total,
+               count_of(stats, "reflections_this_week"));
+    if (total) {
+        start_line(screen, "outcomes");
+        screen_say(screen, STYLE_PLAIN, "%d success, %d failure, %d partial",
+                   count_of(outcomes, "success"), count_of(outcomes, "failure"),
+                   count_of(outcomes, "partial"));
+        start_line(screen, "confidence");
+        screen_say(screen, STYLE_PLAIN, "%.2f on average", number_of(stats, "avg_confidence"));
+    }
+    screen_field(screen, MARGIN, "top tags", STYLE_PLAIN,
+                 tag_counts(errand, json_member(stats, "top_tags")));
+    if (errand->workspace.file.db) {
+        screen_field(screen, MARGIN, "store", STYLE_PLAIN, span_of(errand->workspace.place.store));
+    }
+    if (json_count(patterns)) {
+        screen_end_line(screen);
+        show_patterns(errand, patterns);
+    }
+}
+
+static int run(const struct invocation *invocation) {
+    struct errand errand;
+    errand_start(&errand, invocation);
+    errand_run(&errand, ACCESS_READ, "sql/tools/get_reflection_stats.sql");
+    errand_print(&errand, describe);
+    return errand_finish(&errand);
+}
+
+const struct command stats_command = {
+    .name = "stats",
+    .summary = "Count the lessons by outcome, tag and pattern",
+    .options = {JSON_OPTION},
+    .run = run,
+};

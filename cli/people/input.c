@@ -1,0 +1,59 @@
+#include "people/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIECE_SIZE = 64 * 1024, TICK_MS = 100 };
+
+/* False with errno set. */
+static bool read_pieces(int file, struct progress *progress,
+                        bool (*take)(void *context, struct span bytes), void *context) {
+    char piece[PIECE_SIZE];
+    bool is_typed = isatty(file);
+    for (;;) {
+        if (!is_typed) {
+            progress_tick(progress);
+        }
+        if (poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, TICK_MS) == 0) {
+            continue;
+        }
+        ssize_t size = read(file, piece, sizeof piece);
+        if (size < 0 && (errno == EINTR || errno == EAGAIN)) {
+            continue;
+        }
+        if (size <= 0 || !take(context, (struct span){piece, (size_t)size})) {
+            return size >= 0;
+        }
+        progress->done_bytes += size;
+    }
+}
+
+void input_stream(struct errand *errand, const char *path,
+                  bool (*take)(void *context, struct span bytes), void *context) {
+    const struct command *command = errand->invocation->command;
+    if (!path && isatty(STDIN_FILENO)) {
+        errand_misuse(errand, "%s needs input: an argument, a pipe, or - to type it",
+                      command->name);
+    }
+    if (!errand_is_sound(errand)) {
+        return;
+    }
+    bool is_standard = !path || strcmp(path, "-") == 0;
+    int file = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status = {0};
+    progress_start(&errand->progress, "Reading");
+    bool is_open = file >= 0 && fstat(file, &status) == 0;
+    errand->progress.total_bytes = S_ISREG(status.st_mode) ? status.st_size : 0;
+    if (!is_open || !read_pieces(file, &errand->progress, take, context)) {
+        errand->code = error_set(&errand->error, SQLITE_ERROR, "cannot read %s: %s",
+                                 is_standard ? "standard input" : path, strerror(errno));
+    }
+    if (!is_standard && file >= 0) {
+        (void)close(file);
+    }
+    progress_clear(&errand->progress);
+    progress_start(&errand->progress, "Working");
+}

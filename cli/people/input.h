@@ -1,0 +1,9 @@
+/* A command's input: a file, or a pipe that may be slow. */
+#pragma once
+
+#include "people/errand.h"
+
+/* Hands over the file piece by piece, with progress, until `take` returns false. The path "-" is
+ * standard input, and so is NULL unless that is a terminal. */
+void input_stream(struct errand *errand, const char *path,
+                  bool (*take)(void *context, struct span bytes), void *context);
