@@ -1,0 +1,13 @@
+-- The live lessons that votes do not speak against, best first and each wording once.
+SELECT reflect_sanitize(lesson), reflect_sanitize(task_description) FROM (
+    SELECT *, row_number() OVER (
+        PARTITION BY coalesce(wording_key, id)
+        ORDER BY confidence DESC, validation_count DESC, merge_count DESC, id DESC) AS place
+    FROM (
+        SELECT id, lesson, task_description, wording_key, confidence, validation_count,
+            merge_count, julianday(created_at) AS day
+        FROM reflections
+        WHERE id IN chosen AND superseded_by IS NULL AND confidence >= 0.5
+            AND trim(lesson, char(9, 10, 32)) <> ''))
+WHERE place = 1
+ORDER BY confidence DESC, validation_count DESC, merge_count DESC, day DESC, id DESC;

@@ -1,0 +1,1 @@
+INSERT INTO incoming_drafts VALUES (:id, reflect_sanitize(:draft));
