@@ -1,0 +1,1 @@
+"""reflect's speed and memory beside its peers: `make bench`. docs/performance.md has the method."""
