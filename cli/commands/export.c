@@ -1,9 +1,9 @@
 /* reflect export: writes the lessons for a team, or for an agent's instructions. */
 #include "command.h"
 #include "host/workspace.h"
+#include "people/progress.h"
 #include "sharing/markdown.h"
 #include "sharing/outgoing.h"
-#include "sharing/progress.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -82,7 +82,8 @@ static int read_options(const struct invocation *invocation, struct output *outp
 }
 
 static int run(const struct invocation *invocation) {
-    struct output output = {.limit = DEFAULT_LIMIT, .progress = progress_start("Exporting")};
+    struct output output = {.limit = DEFAULT_LIMIT};
+    progress_start(&output.progress, "Exporting");
     int status = read_options(invocation, &output);
     if (status != EXIT_OK) {
         return status;

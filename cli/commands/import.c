@@ -94,7 +94,8 @@ static int stage_source(struct workspace *workspace, struct stage *stage, const 
 
 static int run(const struct invocation *invocation) {
     struct workspace workspace = {0};
-    struct progress progress = progress_start("Reading");
+    struct progress progress;
+    progress_start(&progress, "Reading");
     struct stage stage = {.progress = &progress};
     struct variables counts = {0};
     struct error error;

@@ -40,6 +40,7 @@ int merge_staged(struct workspace *workspace, struct stage *stage, struct variab
         return code;
     }
     stage->progress->activity = "Merging";
+    stage->progress->done_bytes = stage->progress->total_bytes = 0;
     progress_follow(stage->progress, store->db);
     code = hand_over(stage->store, store, error);
     if (code == SQLITE_OK) { /* 32 MB, to hold the lock for less time */
@@ -50,6 +51,5 @@ int merge_staged(struct workspace *workspace, struct stage *stage, struct variab
         code = store_end(store, run_steps(store, counts, error), error);
         store_trim_log(store);
     }
-    progress_follow(NULL, store->db);
     return workspace_check(workspace, code, error);
 }

@@ -240,7 +240,8 @@ int stage_begin(struct stage *stage, struct error *error) {
 }
 
 int stage_line(struct stage *stage, struct span line, struct error *error) {
-    progress_count_line(stage->progress);
+    stage->progress->done_bytes += (int64_t)line.size + 1;
+    progress_tick(stage->progress);
     span_take(&line, "\xef\xbb\xbf");                     /* on any line, since files get joined */
     if (!span_trim(line).size || span_is(line, "\x1a")) { /* as `copy a+b` ends a file */
         return SQLITE_OK;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/script.h"
-#include "sharing/progress.h"
+#include "people/progress.h"
 
 #include <stdio.h>
 
