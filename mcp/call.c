@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "base/utf8.h"
 #include "budget.h"
 
 #include <stdio.h>
@@ -39,6 +40,18 @@ static size_t budget_of(const struct variables *variables) {
     return asked > DEFAULT_BUDGET ? (size_t)asked : DEFAULT_BUDGET;
 }
 
+/* Text is cleaned on its way into a store, but a store may have come with a clone. */
+static void make_printable(struct arena *arena, struct json *value) {
+    if (value->type == JSON_STRING) {
+        struct buffer printable = {0};
+        utf8_add_printable(&printable, value->string);
+        value->string = arena_take(arena, &printable);
+    }
+    for (struct json *child = value->first; child; child = child->next) {
+        make_printable(arena, child);
+    }
+}
+
 /* The script's result, with the warnings as a last member when there are any. */
 static struct span result_with_warnings(const struct config *config, struct variables *variables) {
     struct span result = variables_text(variables, "result");
@@ -71,7 +84,8 @@ void call_reply(struct workspace *workspace, const struct tool *tool, const stru
         reply_tool_error(to, error->message);
         return;
     }
-    struct buffer json = {0};
+    make_printable(&variables->arena, result);
+    struct buffer json = {.failed = variables->arena.failed};
     budget_add_result(&json, result, budget_of(variables));
     reply_tool_result(to, &json);
     if (tool->afterwards && variables_int(variables, "needs_afterwards", false)) {

@@ -69,6 +69,7 @@ CREATE TRIGGER reflections_ad AFTER DELETE ON reflections BEGIN
     SELECT old.id UNION SELECT id FROM merged_writes WHERE lesson_id = old.id
     ON CONFLICT DO NOTHING;
     DELETE FROM merged_writes WHERE lesson_id = old.id;
+    DELETE FROM supersessions WHERE lesson_id = old.id;
     DELETE FROM eval_signals WHERE reflection_id = old.id;
     DELETE FROM lesson_errors WHERE lesson_id = old.id;
     DELETE FROM lesson_vectors WHERE lesson_seq = old.seq;
@@ -89,6 +90,13 @@ CREATE INDEX merged_writes_by_lesson ON merged_writes (lesson_id);
 
 -- So that an import does not bring them back.
 CREATE TABLE forgotten (id TEXT NOT NULL PRIMARY KEY) WITHOUT ROWID;
+
+-- Supersessions that an import has met, also those that lost to another or closed a cycle.
+CREATE TABLE supersessions (
+    lesson_id    TEXT NOT NULL,
+    successor_id TEXT NOT NULL,
+    PRIMARY KEY (lesson_id, successor_id)
+) WITHOUT ROWID;
 
 CREATE TABLE eval_signals (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,

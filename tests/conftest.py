@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from mcp_client import Server
 from support import connect
 
 
@@ -31,3 +32,10 @@ def store(db):
     """The same, with the schema."""
     db.execute("SELECT reflect_init()")
     return db
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A server started in an empty project."""
+    with Server(tmp_path) as running:
+        yield running

@@ -5,6 +5,7 @@ import os
 import queue
 import subprocess
 import threading
+from contextlib import suppress
 
 from support import SERVER
 
@@ -45,10 +46,8 @@ class Server:
         assert kind or status == 0
 
     def close(self):
-        try:
+        with suppress(BrokenPipeError):
             self.process.stdin.close()
-        except BrokenPipeError:
-            pass
         return self.process.wait(PATIENCE_SECONDS)
 
     def send_line(self, line):

@@ -5,7 +5,7 @@
 #include "recall/query.h"
 #include "text/grams.h"
 
-#define LIKELY_REWORDING 0.85
+#define LIKELY_REWORDING 0.87
 
 struct likeness {
     struct span lesson;

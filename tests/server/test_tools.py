@@ -1,0 +1,237 @@
+import json
+import subprocess
+
+import pytest
+from mcp_client import Server
+from support import ROOT, failure
+
+LESSON = {"task": "t", "critique": "c", "lesson": "Advice", "outcome": "failure"}
+MISSING = "ModuleNotFoundError: No module named 'yaml'"
+
+
+def size_on_the_wire(message):
+    return len(json.dumps(message, separators=(",", ":"), ensure_ascii=False).encode())
+
+
+def test_every_tool_has_a_flat_schema_a_script_and_docs(server):
+    listing = server.request("tools/list")
+    assert size_on_the_wire(listing) < 6000
+    tools = listing["result"]["tools"]
+    assert len(tools) == 8
+    manual = (ROOT / "docs/tools.md").read_text()
+    for tool in tools:
+        assert (ROOT / f"sql/tools/{tool['name']}.sql").exists()
+        section = manual.split(f"## `{tool['name']}`")[1].split("\n## ")[0]
+        for name, schema in tool["inputSchema"]["properties"].items():
+            assert f"`{name}`" in section
+            assert isinstance(schema["type"], str)
+            assert (schema["type"] == "array") == ("items" in schema)
+    reading = [tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]]
+    assert reading == ["recall_reflections", "get_error_patterns", "get_reflection_stats"]
+
+
+def test_only_a_write_creates_the_store(server, tmp_path):
+    assert server.recall("anything") == []
+    assert server.call("get_error_patterns") == {"patterns": []}
+    assert server.call("get_reflection_stats")["total_reflections"] == 0
+    assert server.call("forget_reflection", reflection_id="nobody") == {"deleted": False}
+    assert server.call("evaluate_output", output="fine", exit_code=0)["signals"][0]["passed"]
+    assert "no lesson" in server.refusal("rate_reflection", reflection_id="nobody", helpful=True)
+    assert list(tmp_path.iterdir()) == []
+    server.store("Advice")
+    assert (tmp_path / ".reflect/reflect.db").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_lesson_is_stored_rated_recalled_and_forgotten(server):
+    arguments = {**LESSON, "task": "load settings", "draft": "import yaml", "tags": ["python"]}
+    first = server.call("reflect_on_output", signals=failure(MISSING), **arguments)
+    lesson = first["reflection_id"]
+    assert server.call("reflect_on_output", signals=failure(MISSING), **arguments) == {
+        "reflection_id": lesson,
+        "pattern_id": "python-import-error",
+        "pattern_occurrences": 2,
+        "is_duplicate": True,
+        "confidence": 0.5,
+        "similar": [],
+    }
+    rating = server.call("rate_reflection", reflection_id=lesson, helpful=False)
+    assert rating == {
+        "confidence": pytest.approx(1 / 3),
+        "validation_count": 0,
+        "contradiction_count": 1,
+    }
+
+    (brief,) = server.recall("load the settings")
+    assert (brief["draft"], brief["error_signals"], brief["last_recalled"]) == ("", [], None)
+    (full,) = server.recall("load the settings", full=True)
+    assert (full["draft"], len(full["error_signals"])) == ("import yaml", 1)
+    assert full["last_recalled"]
+
+    assert server.call("forget_reflection", reflection_id=lesson) == {"deleted": True}
+    assert server.recall("load the settings") == []
+
+
+def test_similar_names_the_lesson_to_supersede(server):
+    old = server.store("Install with npm")["reflection_id"]
+    assert server.store("Install with pnpm")["similar"] == [
+        {"id": old, "lesson": "Install with npm"}
+    ]
+    assert server.store("Install with pnpm", supersedes=old)["is_duplicate"]
+    assert [found["lesson"] for found in server.recall("install")] == ["Install with pnpm"]
+
+
+def test_an_error_brings_its_lesson_first(server):
+    server.store("Settings live in one file", "load settings")
+    server.call("reflect_on_output", signals=failure(MISSING), **LESSON)
+    log = f'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n{MISSING}\n'
+    for error in (MISSING, log):
+        found = server.recall("load settings", error=error)
+        assert [each["lesson"] for each in found] == ["Advice", "Settings live in one file"]
+    known = server.call("evaluate_output", output=log, exit_code=1)["known_lessons"]
+    assert [each["lesson"] for each in known] == ["Advice"]
+
+
+def test_only_patterns_that_bear_on_the_task_are_watched(server):
+    def watched(task, **arguments):
+        result = server.call("recall_reflections", task=task, **arguments)
+        return [pattern["id"] for pattern in result["patterns_to_watch"]]
+
+    arguments = {**LESSON, "task": "load settings", "tags": ["config"]}
+    server.call("reflect_on_output", signals=failure(MISSING), **arguments)
+    assert watched("load settings") == []
+    server.call("reflect_on_output", signals=failure(MISSING), **arguments)
+    assert watched("load settings") == watched("sort the imports") == ["python-import-error"]
+    assert watched("x", tags=["Python"]) == watched("x", tags=["config"]) == ["python-import-error"]
+    assert watched("centre the logo, fix the error", tags=["css"]) == []
+
+
+def test_patterns_are_filtered(server):
+    for message in (MISSING, MISSING, "assert 1 == 2"):
+        server.call("reflect_on_output", signals=failure(message), **LESSON)
+
+    def ids(**arguments):
+        return [each["id"] for each in server.call("get_error_patterns", **arguments)["patterns"]]
+
+    assert ids() == ["python-import-error", "python-assertion-error"]
+    assert ids(limit=1) == ids(min_occurrences="2") == ["python-import-error"]
+    assert ids(category="assertion") == ["python-assertion-error"]
+
+
+def test_missing_tags_are_owned_up_to(server):
+    server.store("Close the pool", tags=["go"])
+    assert server.call("recall_reflections", task="pool", tags=["GO"])["note"] is None
+    result = server.call("recall_reflections", task="pool", tags=["rust"])
+    assert (len(result["reflections"]), "tags" in result["note"]) == (1, True)
+
+
+@pytest.mark.parametrize("tags", [["a", "b"], '["a","b"]', "a,b", " a , b "])
+def test_garbled_arguments_are_understood(server, tags):
+    signals = json.dumps(failure(MISSING))
+    arguments = {**LESSON, "outcome": "Failure", "draft": None, "supersedes": None}
+    stored = server.call("reflect_on_output", tags=tags, signals=signals, **arguments)
+    assert stored["pattern_id"] == "python-import-error"
+    (found,) = server.recall("advice", limit="1", full="true", tags=None, scope="Project")
+    assert (found["tags"], found["outcome"]) == (["a", "b"], "failure")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "complaint"),
+    [
+        ("store_reflection", {**LESSON, "lesson": None}, "lesson is required"),
+        ("store_reflection", {**LESSON, "task": 5}, "task must be a string"),
+        ("store_reflection", {**LESSON, "outcome": "ok"}, "success|failure|partial"),
+        ("store_reflection", {**LESSON, "tags": [1]}, "tags must be an array of strings"),
+        ("store_reflection", {**LESSON, "tags": '["a"'}, "tags must be an array of strings"),
+        ("reflect_on_output", {**LESSON, "signals": "oops"}, "signals must be an array"),
+        ("reflect_on_output", {**LESSON, "signals": [{}]}, "signals[0]"),
+        ("recall_reflections", {"task": "t", "limit": -1}, "limit must be"),
+        ("recall_reflections", {"task": "t", "limit": 1.5}, "limit must be"),
+        ("rate_reflection", {"reflection_id": "x", "helpful": "maybe"}, "true or false"),
+        ("evaluate_output", {}, "pass output to parse, or evaluators"),
+        ("evaluate_output", {"output": "", "evaluators": ["tsc", "pytest"]}, "at most 1"),
+        ("evaluate_output", {"output": "", "evaluators": ["cobol"]}, "junit"),
+    ],
+)
+def test_a_bad_argument_is_named_with_its_fix(server, tool, arguments, complaint):
+    assert complaint in server.refusal(tool, **arguments)
+
+
+def test_an_unknown_argument_or_key_gets_a_warning(server, tmp_path):
+    assert "'tag'" in server.store("Advice", tag="rust")["warnings"][0]
+    (tmp_path / "reflect.toml").write_text("[recall]\ndefault_limt = 1")
+    assert "default_limt" in server.call("get_reflection_stats")["warnings"][0]
+
+
+def test_a_broken_config_is_reported_until_it_is_mended(tmp_path):
+    (tmp_path / "reflect.toml").write_text("[recall]\ndefault_limit = = 1")
+    with Server(tmp_path) as server:
+        assert "reflect.toml:2" in server.refusal("get_reflection_stats")
+        (tmp_path / "reflect.toml").write_text("[recall]\ndefault_limit = 1")
+        server.store("Install with npm")
+        server.store("Install with pnpm")
+        assert len(server.recall("install")) == 1
+
+
+def test_long_lessons_fit_the_budget_unless_asked_for_in_full(server):
+    for number in range(6):
+        text = f'{number} "pool" é\n' * 2000
+        server.store(text, f"close the pool {text}", critique=text, tags=list(map(str, range(90))))
+    reply = server.request("tools/call", name="recall_reflections", arguments={"task": "pool"})
+    assert size_on_the_wire(reply) < 8192
+    result = json.loads(reply["result"]["content"][0]["text"])
+    assert len(result["reflections"]) + result["omitted"].get("reflections", 0) == 5
+    assert result["omitted"]["text_bytes"] > 0
+    assert len(server.recall("pool", full=True)[0]["lesson"]) == len(text)
+
+
+def test_a_shortened_signal_keeps_its_errors_before_its_warnings(server):
+    lines = [f"a.c:{line}:1: warning: unused variable 'v{line}'" for line in range(1, 900)]
+    output = "\n".join([*lines, "a.c:999:1: error: 'x' undeclared"])
+    result = server.call("evaluate_output", output=output, evaluators=["gcc"])
+    assert size_on_the_wire(result) < 8192
+    (signal,) = result["signals"]
+    assert (signal["passed"], signal["errors"][0]["line"]) == (False, 999)
+    assert len(signal["errors"]) + result["omitted"]["errors"] == 900
+
+
+def git(folder, *words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", "-C", folder, *identity, *words], check=True, capture_output=True)
+
+
+def test_a_linked_worktree_tests_itself_and_shares_the_lessons(tmp_path):
+    main, linked = tmp_path / "main", tmp_path / "linked"
+    git(tmp_path, "init", "main")
+    (main / "reflect.toml").write_text("[eval.marked]\ncommand = 'test -e mark'")
+    git(main, "add", ".")
+    git(main, "commit", "-m", "Start")
+    git(main, "worktree", "add", linked)
+    (linked / "mark").mkdir()
+    with Server(main) as in_main, Server(linked / "mark") as in_linked:
+        in_main.store("Close the pool")
+        assert len(in_linked.recall("pool", scope="project")) == 1
+        for server, passes in ((in_main, False), (in_linked, True)):
+            result = server.call("evaluate_output", evaluators=["marked"])
+            assert result["signals"][0]["passed"] is passes
+    assert not (linked / ".reflect").exists()
+
+
+def test_two_projects_of_one_name_share_a_file_but_not_an_identity(tmp_path):
+    shared = {"REFLECT_DB": tmp_path / "shared.db"}
+    for owner in ("a", "b"):
+        git(tmp_path, "init", f"{owner}/app")
+    with Server(tmp_path / "a/app", shared) as ours, Server(tmp_path / "b/app", shared) as theirs:
+        theirs.store("Close the pool", "pool")
+        ours.store("Size the pool by the number of cores")
+        found = [(each["project"], each["is_other_project"]) for each in ours.recall("pool")]
+        assert found == [(str(tmp_path / "a/app"), False), (str(tmp_path / "b/app"), True)]
+        assert len(ours.recall("pool", scope="project")) == 1
+
+
+def test_a_moved_project_keeps_its_lessons(tmp_path):
+    (tmp_path / "before").mkdir()
+    with Server(tmp_path / "before") as server:
+        server.store("Close the pool")
+    (tmp_path / "before").rename(tmp_path / "after")
+    with Server(tmp_path / "after") as server:
+        assert len(server.recall("pool", scope="project")) == 1
