@@ -126,12 +126,14 @@ static void show_as_fields(const struct grid *grid, struct screen *screen) {
         size_t needed = columns_of(span_of(grid->columns[i].heading)) + GAP;
         margin = needed > margin ? needed : margin;
     }
-    for (size_t i = 0; i < grid->cell_count; i++) {
-        if (i && i % grid->column_count == 0) {
+    for (size_t first = 0; first < grid->cell_count; first += grid->column_count) {
+        if (first) {
             screen_end_line(screen);
         }
-        screen_field(screen, margin, grid->columns[i % grid->column_count].heading,
-                     grid->cells[i].style, grid->cells[i].text);
+        for (size_t i = 0; i < grid->column_count; i++) {
+            const struct grid_cell *cell = &grid->cells[first + i];
+            screen_field(screen, margin, grid->columns[i].heading, cell->style, cell->text);
+        }
     }
 }
 
