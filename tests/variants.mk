@@ -42,7 +42,8 @@ coverage: $(BUILD)/coverage
 		LDFLAGS=-Wl,-z,nodelete PYTEST_FLAGS='$(VARIANT_TESTS)'
 	@mkdir -p $</html
 	$(PYTHON) -m gcovr --root . --filter ext/ --filter mcp/ --fail-under-line $(LEAST_COVERAGE) \
-		--gcov-ignore-parse-errors=suspicious_hits.warn --html-details $</html/index.html \
+		--merge-lines --gcov-ignore-parse-errors=suspicious_hits.warn \
+		--html-details $</html/index.html \
 		--txt $</lines.txt --print-summary $</loadable $</linked
 
 test-matrix: $(addprefix test-matrix-,$(COMPILERS))
