@@ -137,3 +137,16 @@ struct simple_command shell_take_command(struct arena *arena, struct span *line)
     }
     return command;
 }
+
+void shell_add_word(struct buffer *line, struct span word) {
+    bool is_plain = word.size > 0;
+    for (size_t i = 0; i < word.size; i++) {
+        is_plain &= ascii_is_alnum(word.data[i]) || is_among(word.data[i], "-_./:=,+@%");
+    }
+    buffer_add_text(line, line->size ? " " : "");
+    buffer_add_text(line, is_plain ? "" : "'");
+    for (size_t i = 0; i < word.size; i++) {
+        buffer_add(line, word.data[i] == '\'' ? span_of("'\\''") : (struct span){word.data + i, 1});
+    }
+    buffer_add_text(line, is_plain ? "" : "'");
+}

@@ -26,3 +26,6 @@ struct simple_command {
 /* Steps over one command, which may have no words, and its joint. The line must be a copy that
  * may be written over. */
 struct simple_command shell_take_command(struct arena *arena, struct span *line);
+
+/* Appends a word to a command line, quoted if need be. */
+void shell_add_word(struct buffer *line, struct span word);

@@ -1,0 +1,86 @@
+#include "hook/record.h"
+
+#include "base/utf8.h"
+#include "host/files.h"
+#include "incidents/changes.h"
+
+void add_notes(struct buffer *notes, const struct variables *variables) {
+    for (struct span rest = variables_text(variables, "result"); rest.size;) {
+        struct span line = span_take_until(&rest, '\n');
+        if (line.size) {
+            buffer_add_text(notes, notes->size ? "\n" OWN_LINE_PREFIX : OWN_LINE_PREFIX);
+            utf8_add_printable(notes, line);
+        }
+    }
+}
+
+/* Only reads, and so neither waits for a writer nor migrates. */
+static int closes_any(struct workspace *workspace, struct arena *arena, struct run *run,
+                      bool *closes, struct error *error) {
+    const struct place *place = &workspace->place;
+    struct store store;
+    struct span gone = {0};
+    int code = store_open(&store, place->store, error);
+    if (code == SQLITE_OK) {
+        store.patience_ms = workspace->patience_ms ? workspace->patience_ms : store.patience_ms;
+        code = session_set_project(store.session, place->root, place->checkout, error);
+    }
+    if (code == SQLITE_OK) {
+        struct search search = {store.session, &store.statements, arena, error};
+        code = incidents_find_gone(&search, run, NULL, &gone);
+    }
+    *closes = code == SQLITE_OK && !span_is(gone, "[]");
+    store_explain(&store, place->store, code, error);
+    store_close(&store);
+    return code == SQLITE_ERROR ? SQLITE_OK : code; /* a store from 0.1 has no incidents */
+}
+
+/* A run is not worth a sync: the next one tells the same. */
+static int write_run(struct workspace *workspace, struct variables *variables,
+                     struct error *error) {
+    struct store *store = NULL;
+    int code = workspace_open(workspace, ACCESS_CREATE, &store, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    code = store_begin(store, false, error);
+    if (code == SQLITE_OK) {
+        code = script_run(store, "sql/hook/after_command.sql", variables, error);
+        code = store_end(store, code, error);
+        store_trim_log(store);
+    }
+    return workspace_check(workspace, code, error);
+}
+
+int record_run(struct workspace *workspace, const struct run_input *input, const char *conversation,
+               const char *key, struct buffer *notes, struct error *error) {
+    struct variables variables = {0};
+    struct classifier *classifier = NULL;
+    struct run run;
+    int code = workspace_classifier(workspace, &classifier, error);
+    if (code == SQLITE_OK) {
+        code = run_read(&variables.arena, &workspace->config, classifier, input, &run, error);
+    }
+    bool matters = code == SQLITE_OK && run_has_own_errors(&run);
+    if (code == SQLITE_OK && !matters && run.line.count && !run.is_interrupted &&
+        path_exists(workspace->place.store)) {
+        code = closes_any(workspace, &variables.arena, &run, &matters, error);
+    }
+    if (matters) {
+        variables_set_text(&variables, "command", input->command);
+        variables_set_text(&variables, "directory", span_of(input->directory));
+        variables_set_text(&variables, "output", run.tail);
+        variables_set_text(&variables, "report", run.report->source);
+        variables_set_text(&variables, "conversation", span_of(conversation));
+        variables_set_text(&variables, "key", span_of(key));
+        if (input->ending.has_exit_code) {
+            variables_set_int(&variables, "exit_code", input->ending.exit_code);
+        }
+        code = write_run(workspace, &variables, error);
+    }
+    if (code == SQLITE_OK) {
+        add_notes(notes, &variables);
+    }
+    variables_free(&variables);
+    return code;
+}

@@ -1,0 +1,16 @@
+/* Records a run for the hook and for `reflect run`, touching the store as little as it can. */
+#pragma once
+
+#include "host/workspace.h"
+#include "incidents/run.h"
+
+/* Every line that is added to an agent's context or a terminal starts with this. */
+#define OWN_LINE_PREFIX "reflect: "
+
+/* Appends the lessons to show and any invitation to write one, or nothing. A run that opens and
+ * closes no incident is not recorded. `conversation` and `key` may be NULL. */
+int record_run(struct workspace *workspace, const struct run_input *input, const char *conversation,
+               const char *key, struct buffer *notes, struct error *error);
+
+/* Appends the lines in a script's `result`, each with the prefix. */
+void add_notes(struct buffer *notes, const struct variables *variables);
