@@ -1,52 +1,56 @@
 /* reflect import: merges an export, or another store, into this project's. */
-#include "command.h"
+#include "people/errand.h"
 #include "sharing/database.h"
 #include "sharing/merge.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/stat.h>
 
-static const struct phrase {
+struct phrase {
     const char *count;
     const char *one;
     const char *many;
-} additions[] =
-    {
-        {"lessons", "new lesson", "new lessons"},
-        {"updated", "updated lesson", "updated lessons"},
-        {"wordings", "wording", "wordings"},
-        {"signals", "signal", "signals"},
-        {"votes", "vote", "votes"},
-        {"supersessions", "supersession", "supersessions"},
-},
-  remarks[] = {
-      {"conflicts", "lesson has more than one text; the others are kept as its wordings",
-       "lessons have more than one text; the others are kept as their wordings"},
-      {"forgotten", "lesson was left out because it was forgotten here",
-       "lessons were left out because they were forgotten here"},
-      {"orphans", "lesson is neither in the file nor here, so the lines about it were skipped",
-       "lessons are neither in the file nor here, so the lines about them were skipped"},
 };
 
-static bool print_count(const struct variables *counts, const struct phrase *phrase,
-                        const char *before, const char *after) {
-    int64_t count = variables_int(counts, phrase->count, 0);
+static const struct phrase additions[] = {
+    {"lessons", "new lesson", "new lessons"},
+    {"updated", "updated lesson", "updated lessons"},
+    {"wordings", "wording", "wordings"},
+    {"signals", "signal", "signals"},
+    {"votes", "vote", "votes"},
+    {"supersessions", "supersession", "supersessions"},
+};
+
+static const struct phrase remarks[] = {
+    {"conflicts", "lesson has more than one text; the later ones are kept as its wordings",
+     "lessons have more than one text; the later ones are kept as their wordings"},
+    {"forgotten", "lesson was left out because it was forgotten here",
+     "lessons were left out because they were forgotten here"},
+    {"orphans", "lesson is neither in the file nor here, so the lines about it were skipped",
+     "lessons are neither in the file nor here, so the lines about them were skipped"},
+};
+
+static bool add_count(struct buffer *out, const struct json *counts, const struct phrase *phrase,
+                      const char *before) {
+    int count = json_int(json_member(counts, phrase->count), 0);
     if (count) {
-        printf("%s%" PRId64 " %s%s", before, count, count == 1 ? phrase->one : phrase->many, after);
+        buffer_printf(out, "%s%d %s", before, count, count == 1 ? phrase->one : phrase->many);
     }
     return count;
 }
 
-static void print_summary(const struct variables *counts) {
-    bool has_news = false;
+static void describe(struct errand *errand, const struct json *counts) {
+    struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(additions); i++) {
-        has_news |= print_count(counts, &additions[i], has_news ? ", " : "Imported ", "");
+        add_count(&text, counts, &additions[i], text.size ? ", " : "Imported ");
     }
-    puts(has_news ? "." : "Nothing new.");
+    buffer_add_text(&text, text.size ? "." : "Nothing new.");
     for (size_t i = 0; i < COUNT_OF(remarks); i++) {
-        print_count(counts, &remarks[i], "", ".\n");
+        if (add_count(&text, counts, &remarks[i], "\n")) {
+            buffer_add_char(&text, '.');
+        }
     }
+    screen_paragraph(&errand->screen, STYLE_PLAIN, arena_take(&errand->variables.arena, &text));
 }
 
 static bool is_same_file(const struct stat *file, const char *path) {
@@ -70,8 +74,9 @@ static int stage_path(struct stage *stage, const char *path, const char *store_p
     if (!file) {
         return error_set(error, SQLITE_ERROR, "%s", strerror(errno));
     }
-    int code =
-        is_database(file) ? stage_database(stage, path, error) : stage_file(stage, file, error);
+    bool is_text = !is_database(file);
+    stage->progress->total_bytes = is_text ? status.st_size : 0;
+    int code = is_text ? stage_file(stage, file, error) : stage_database(stage, path, error);
     (void)fclose(file);
     return code;
 }
@@ -93,28 +98,19 @@ static int stage_source(struct workspace *workspace, struct stage *stage, const 
 }
 
 static int run(const struct invocation *invocation) {
-    struct workspace workspace = {0};
-    struct progress progress;
-    progress_start(&progress, "Reading");
-    struct stage stage = {.progress = &progress};
-    struct variables counts = {0};
-    struct error error;
-    int code = workspace_load(&workspace, NULL, &error);
-    if (code == SQLITE_OK) {
-        code = stage_source(&workspace, &stage, invocation->operands[0], &error);
+    struct errand errand;
+    errand_start(&errand, invocation);
+    errand.progress.activity = "Reading";
+    struct stage stage = {.progress = &errand.progress};
+    if (errand_is_sound(&errand)) {
+        errand.code =
+            stage_source(&errand.workspace, &stage, invocation->operands[0], &errand.error);
     }
-    if (code == SQLITE_OK) {
-        code = merge_staged(&workspace, &stage, &counts, &error);
+    if (errand_is_sound(&errand)) {
+        errand.code = merge_staged(&errand.workspace, &stage, &errand.variables, &errand.error);
     }
-    workspace_free(&workspace);
-    progress_clear(&progress);
-    if (code == SQLITE_OK && invocation_option(invocation, "json")) {
-        puts(variables_text(&counts, "result").data);
-    } else if (code == SQLITE_OK) {
-        print_summary(&counts);
-    }
-    variables_free(&counts);
-    return code == SQLITE_OK ? EXIT_OK : command_fail("%s", error.message);
+    errand_print(&errand, describe);
+    return errand_finish(&errand);
 }
 
 const struct command import_command = {

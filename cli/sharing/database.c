@@ -23,11 +23,14 @@ static bool has_side_file(struct arena *arena, const char *path, const char *suf
 }
 
 /* Even a read-only connection makes the side files of a WAL database that lacks them. */
-static const struct way {
+struct way {
     const char *parameters;
     const char *setup;
-} alone = {"immutable=1", ""}, in_use = {"readonly_shm=1", ""},
-  copied_with_log = {"vfs=unix-none", "PRAGMA main.locking_mode = EXCLUSIVE"};
+};
+
+static const struct way alone = {"immutable=1", ""};
+static const struct way in_use = {"readonly_shm=1", ""};
+static const struct way copied_with_log = {"vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE"};
 
 static const struct way *way_to_read(struct arena *arena, const char *path) {
     if (has_side_file(arena, path, "-wal")) {

@@ -9,3 +9,5 @@ CREATE TEMP VIEW eval_signals AS SELECT *, 0 AS undecided FROM main.eval_signals
 CREATE TEMP TABLE ballots (id, lesson_id, helpful, source, weight, created_at);
 
 CREATE TEMP TABLE merged_writes (id, lesson_id, project, created_at, task, critique, lesson);
+
+CREATE TEMP TABLE supersessions (lesson_id, successor_id);

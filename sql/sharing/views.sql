@@ -35,7 +35,9 @@ SELECT lesson_id, json_object('reflect', 1, 'id', lesson_id, 'kind', 'signal',
 FROM shared_signals
 UNION ALL
 SELECT id, json_object('reflect', 1, 'id', id, 'kind', 'superseded', 'by', superseded_by)
-FROM reflections WHERE superseded_by IS NOT NULL
+FROM (
+    SELECT id, superseded_by FROM reflections WHERE superseded_by IS NOT NULL
+    UNION SELECT lesson_id, successor_id FROM supersessions)
 UNION ALL
 SELECT lesson_id, json_object('reflect', 1, 'id', lesson_id, 'kind', 'vote',
     'created_at', coalesce(cast_at, '1970-01-01T00:00:00.000Z'), 'vote_id', id,
