@@ -37,9 +37,10 @@ static int record(struct workspace *workspace, const struct relay *relay, char *
     /* Nobody remembers what an earlier run showed, so each is a conversation of its own. */
     char conversation[UUID_TEXT_SIZE];
     uuid7_next(&(struct uuid7_clock){0}, conversation);
+    struct caller caller = {.conversation = conversation};
     if (code == SQLITE_OK) {
         code = arena.failed ? error_no_memory(error)
-                            : record_run(workspace, &input, conversation, NULL, notes, error);
+                            : record_run(workspace, &input, caller, notes, error);
     }
     arena_free(&arena);
     return code;

@@ -4,6 +4,14 @@
 #include "host/files.h"
 #include "incidents/changes.h"
 
+enum { SHORT_LOG_PAGES = 200 };
+
+/* The last connection to close copies the write-ahead log into the file, and waits for the disk
+ * twice. This leaves that to a later process. */
+static void keep_log_at_close(struct store *store) {
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
 void add_notes(struct buffer *notes, const struct variables *variables) {
     for (struct span rest = variables_text(variables, "result"); rest.size;) {
         struct span line = span_take_until(&rest, '\n');
@@ -30,13 +38,16 @@ static int closes_any(struct workspace *workspace, struct arena *arena, struct r
         code = incidents_find_gone(&search, run, NULL, &gone);
     }
     *closes = code == SQLITE_OK && !span_is(gone, "[]");
+    if (*closes) {
+        keep_log_at_close(&store);
+    }
     store_explain(&store, place->store, code, error);
     store_close(&store);
     return code == SQLITE_ERROR ? SQLITE_OK : code; /* a store from 0.1 has no incidents */
 }
 
 /* A run is not worth a sync: the next one tells the same. */
-static int write_run(struct workspace *workspace, struct variables *variables,
+static int write_run(struct workspace *workspace, struct variables *variables, bool is_awaited,
                      struct error *error) {
     struct store *store = NULL;
     int code = workspace_open(workspace, ACCESS_CREATE, &store, error);
@@ -47,13 +58,16 @@ static int write_run(struct workspace *workspace, struct variables *variables,
     if (code == SQLITE_OK) {
         code = script_run(store, "sql/hook/after_command.sql", variables, error);
         code = store_end(store, code, error);
+        if (is_awaited && store->log_pages < SHORT_LOG_PAGES) {
+            keep_log_at_close(store);
+        }
         store_trim_log(store);
     }
     return workspace_check(workspace, code, error);
 }
 
-int record_run(struct workspace *workspace, const struct run_input *input, const char *conversation,
-               const char *key, struct buffer *notes, struct error *error) {
+int record_run(struct workspace *workspace, const struct run_input *input, struct caller caller,
+               struct buffer *notes, struct error *error) {
     struct variables variables = {0};
     struct classifier *classifier = NULL;
     struct run run;
@@ -62,8 +76,9 @@ int record_run(struct workspace *workspace, const struct run_input *input, const
         code = run_read(&variables.arena, &workspace->config, classifier, input, &run, error);
     }
     bool matters = code == SQLITE_OK && run_has_own_errors(&run);
-    if (code == SQLITE_OK && !matters && run.line.count && !run.is_interrupted &&
-        path_exists(workspace->place.store)) {
+    bool has_store = path_exists(workspace->place.store);
+    bool is_awaited = matters && has_store && caller.is_hook;
+    if (code == SQLITE_OK && !matters && run.line.count && !run.is_interrupted && has_store) {
         code = closes_any(workspace, &variables.arena, &run, &matters, error);
     }
     if (matters) {
@@ -71,12 +86,12 @@ int record_run(struct workspace *workspace, const struct run_input *input, const
         variables_set_text(&variables, "directory", span_of(input->directory));
         variables_set_text(&variables, "output", run.tail);
         variables_set_text(&variables, "report", run.report->source);
-        variables_set_text(&variables, "conversation", span_of(conversation));
-        variables_set_text(&variables, "key", span_of(key));
+        variables_set_text(&variables, "conversation", span_of(caller.conversation));
+        variables_set_text(&variables, "key", span_of(caller.key));
         if (input->ending.has_exit_code) {
             variables_set_int(&variables, "exit_code", input->ending.exit_code);
         }
-        code = write_run(workspace, &variables, error);
+        code = write_run(workspace, &variables, is_awaited, error);
     }
     if (code == SQLITE_OK) {
         add_notes(notes, &variables);

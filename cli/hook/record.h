@@ -7,10 +7,16 @@
 /* Every line that is added to an agent's context or a terminal starts with this. */
 #define OWN_LINE_PREFIX "reflect: "
 
+struct caller {
+    const char *conversation; /* this and `key` may be NULL */
+    const char *key;
+    bool is_hook; /* so another call will soon follow, and can tidy the store */
+};
+
 /* Appends the lessons to show and any invitation to write one, or nothing. A run that opens and
- * closes no incident is not recorded. `conversation` and `key` may be NULL. */
-int record_run(struct workspace *workspace, const struct run_input *input, const char *conversation,
-               const char *key, struct buffer *notes, struct error *error);
+ * closes no incident is not recorded. */
+int record_run(struct workspace *workspace, const struct run_input *input, struct caller caller,
+               struct buffer *notes, struct error *error);
 
 /* Appends the lines in a script's `result`, each with the prefix. */
 void add_notes(struct buffer *notes, const struct variables *variables);

@@ -60,9 +60,9 @@ static int after_command(struct arena *arena, const struct event *event,
         .checkout = workspace->place.checkout,
         .ending = result.ending,
     };
-    return arena->failed
-               ? error_no_memory(error)
-               : record_run(workspace, &input, event->conversation, event->key, context, error);
+    struct caller caller = {event->conversation, event->key, .is_hook = true};
+    return arena->failed ? error_no_memory(error)
+                         : record_run(workspace, &input, caller, context, error);
 }
 
 static int remind(const struct event *event, struct workspace *workspace, struct buffer *context,

@@ -257,3 +257,15 @@ def test_the_log_stays_small(private_home):
     (private_home / ".local/state/reflect/hook.log").write_text("1 an old fault\n" * 2000)
     call_hook(b"", "--agent", "codex")
     assert len(faults().splitlines()) == 1
+
+
+def test_the_write_ahead_log_stays_short_and_a_later_command_folds_it_in(agent):
+    wal = agent.project / ".reflect/reflect.db-wal"
+    sizes = []
+    for _ in range(40):
+        agent.ran("tsc", FAILS, 2)
+        sizes.append(wal.stat().st_size if wal.exists() else 0)
+    assert 0 < max(sizes) < 1_000_000
+    agent.ran("mkdir build", "", 0)
+    assert not wal.exists()
+    assert agent.value("SELECT max(run_count) FROM incidents") == 40
