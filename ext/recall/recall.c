@@ -24,7 +24,7 @@ enum {
 
 /* In points of relevance. */
 static const double near_tie = 1.5; /* the floor does not part the best lesson from its equals */
-static const double sentence_penalty = 0.3;
+static const double sentence_penalty = 0.8;
 static const double second_opinion_penalty = 3; /* when the whole query has found something */
 
 /* One text searched for. */

@@ -31,7 +31,7 @@ static const struct weights keyword_weights = {
 static const struct weights semantic_weights = {
     .features =
         {[FEATURE_WORDS] = 6, [FEATURE_PHRASES] = 6, [FEATURE_TASK] = 3.5, [FEATURE_COSINE] = 13},
-    .floor = 3.55,
+    .floor = 3.62,
     .per_store_digit = 0.9,
     .per_crowd_point = 0.3,
 };
