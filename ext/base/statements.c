@@ -31,14 +31,10 @@ int statements_get(struct statements *statements, const char *sql, sqlite3_stmt 
 
 int statement_finish(sqlite3_stmt *statement, int code, struct error *error) {
     bool is_fine = code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE;
-    if (!is_fine) {
-        error_from_db(error, code, sqlite3_db_handle(statement));
-    }
+    /* Resetting brings back a failed step's message, which reading a column since has replaced. */
     int reset_code = sqlite3_reset(statement);
-    if (is_fine && reset_code != SQLITE_OK) {
-        return error_from_db(error, reset_code, sqlite3_db_handle(statement));
-    }
-    return is_fine ? SQLITE_OK : code;
+    code = is_fine ? reset_code : code;
+    return code == SQLITE_OK ? code : error_from_db(error, code, sqlite3_db_handle(statement));
 }
 
 struct span statement_text(sqlite3_stmt *statement, int column) {

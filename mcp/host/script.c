@@ -45,6 +45,14 @@ int64_t variables_int(const struct variables *variables, const char *name, int64
     return value->type == SQLITE_INTEGER ? value->integer : fallback;
 }
 
+size_t variables_size(const struct variables *variables) {
+    size_t size = 0;
+    for (const struct variable *variable = variables->first; variable; variable = variable->next) {
+        size += variable->value.type == SQLITE_TEXT ? variable->value.bytes.size : 0;
+    }
+    return size;
+}
+
 void variables_free(struct variables *variables) {
     arena_free(&variables->arena);
     variables->first = NULL;
@@ -79,7 +87,9 @@ static void keep_columns(sqlite3_stmt *row, struct variables *variables) {
             set(variables, name,
                 (struct sql_cell){.type = SQLITE_FLOAT, .real = sqlite3_column_double(row, i)});
         } else {
-            variables_set_text(variables, name, statement_text(row, i));
+            struct span text = statement_text(row, i);
+            variables->arena.failed |= type == SQLITE_TEXT && !text.data;
+            variables_set_text(variables, name, text);
         }
     }
 }

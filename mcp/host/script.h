@@ -26,6 +26,9 @@ void variables_set_int(struct variables *variables, const char *name, int64_t va
 /* Absent unless the variable holds text. */
 struct span variables_text(const struct variables *variables, const char *name);
 int64_t variables_int(const struct variables *variables, const char *name, int64_t fallback);
+
+/* The bytes of all their text. */
+size_t variables_size(const struct variables *variables);
 void variables_free(struct variables *variables);
 
 /* `path` names an embedded file, such as "sql/tools/forget_reflection.sql". */

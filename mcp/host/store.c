@@ -12,17 +12,65 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LONG_LOG_PAGES = 1000, TRIM_PATIENCE_MS = 20 };
+enum {
+    LONG_LOG_PAGES = 1000,
+    HUGE_LOG_PAGES = 2 * LONG_LOG_PAGES,
+    TRIM_PATIENCE_MS = 20,
+    LONGEST_VALUE = 256 * 1024 * 1024,
+    LEAST_WORK_MS = 4000,
+    BYTES_PER_WORK_MS = 500,
+    STEPS_BETWEEN_CHECKS = 500,
+};
 
 void store_tune_library(void) {
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-int64_t monotonic_milliseconds(void) {
+static int64_t milliseconds_on(clockid_t clock) {
     struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t monotonic_milliseconds(void) {
+    return milliseconds_on(CLOCK_MONOTONIC);
+}
+
+static int64_t size_of_file(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+/* Empty for a database in memory, or one that is not open. */
+static const char *path_of(const struct store *store) {
+    return store->statements.db ? sqlite3_db_filename(store->db, "main") : "";
+}
+
+static bool has_log(const struct store *store) {
+    const char *path = path_of(store);
+    return *path && size_of_file(sqlite3_filename_wal(path)) > 0;
+}
+
+/* The wall clock is asked first, as it costs no system call. */
+static int has_worked_too_long(void *context) {
+    const struct store *store = context;
+    if (!store->work_from_ms || monotonic_milliseconds() - store->work_from_ms < LEAST_WORK_MS) {
+        return false;
+    }
+    int64_t bytes = size_of_file(path_of(store)) + (int64_t)store->work_input_size;
+    return milliseconds_on(CLOCK_PROCESS_CPUTIME_ID) - store->work_from_cpu_ms >
+           LEAST_WORK_MS + bytes / BYTES_PER_WORK_MS;
+}
+
+void store_limit_work(struct store *store, size_t input_size) {
+    store->work_from_ms = monotonic_milliseconds();
+    store->work_from_cpu_ms = milliseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    store->work_input_size = input_size;
+}
+
+void store_unlimit_work(struct store *store) {
+    store->work_from_ms = 0;
 }
 
 /* Short random naps: SQLite's own growing ones starve a writer that has waited long. */
@@ -50,13 +98,16 @@ static int note_log_size(void *context, sqlite3 *db, const char *name, int pages
     return SQLITE_OK;
 }
 
-/* In a read-only folder SQLite cannot make the side files that it reads a WAL store through.
- * Where there is no log, the file alone is the whole store. */
+/* SQLite reads a WAL store through side files. In a read-only folder it cannot make them, and
+ * beside a read-only file it would leave read-only ones, which outlast the fault. Where there is no
+ * log, the file alone is the whole store. */
 static void add_uri(struct buffer *uri, const char *path) {
     struct arena arena = {0};
     const char *folder = path_parent(&arena, path);
     buffer_printf(uri, "%s-wal", path);
-    bool is_frozen = folder && access(folder, W_OK) != 0 && !path_exists(buffer_text(uri));
+    bool is_frozen = folder && (access(folder, W_OK) != 0 || access(path, W_OK) != 0) &&
+                     !path_exists(buffer_text(uri));
+    uri->failed = uri->failed || arena.failed;
     arena_free(&arena);
 
     buffer_truncate(uri, 0);
@@ -85,10 +136,13 @@ int store_open(struct store *store, const char *path, struct error *error) {
         return error_from_db(error, code, store->db);
     }
     store->statements.db = store->db;
+    store->is_read_only = sqlite3_db_readonly(store->db, "main") == 1;
     sqlite3_busy_handler(store->db, wait_for_lock, store);
     sqlite3_wal_hook(store->db, note_log_size, store);
 
     /* The file may have come with a cloned repository. */
+    sqlite3_progress_handler(store->db, STEPS_BETWEEN_CHECKS, has_worked_too_long, store);
+    sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
@@ -98,10 +152,47 @@ int store_open(struct store *store, const char *path, struct error *error) {
     return session_attach(store->db, &store->session, error);
 }
 
+static int checkpoint(struct store *store, int mode, int patience_ms) {
+    int usual_patience = store->patience_ms;
+    store->patience_ms = patience_ms;
+    store->is_checkpointing = true;
+    int code = sqlite3_wal_checkpoint_v2(store->db, "main", mode, NULL, NULL);
+    store->is_checkpointing = false;
+    store->patience_ms = usual_patience;
+    store->log_pages = 0;
+    return code == SQLITE_INTERRUPT ? SQLITE_BUSY : code;
+}
+
+/* The log keeps its name when the file is moved or replaced, and would be applied to the next file
+ * of that name. So it is emptied into its own, unless another process has written to it since. */
+static void hand_over_log(struct store *store) {
+    unsigned known = 0;
+    unsigned current = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_DATA_VERSION, &known);
+    int code = sqlite3_exec(store->db, "PRAGMA data_version", NULL, NULL, NULL);
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_DATA_VERSION, &current);
+    if (code == SQLITE_OK && current == known) {
+        checkpoint(store, SQLITE_CHECKPOINT_TRUNCATE, store->patience_ms);
+    }
+}
+
 void store_close(struct store *store) {
+    struct error ignored;
     statements_free(&store->statements);
+    if (*path_of(store) && store_check_header(store, &ignored) != SQLITE_OK) {
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    } else if (*path_of(store) && store_has_moved(store)) {
+        hand_over_log(store);
+    }
     sqlite3_close(store->db);
     *store = (struct store){0};
+}
+
+void store_abandon(struct store *store) {
+    if (has_log(store)) { /* without one, closing only removes the side files */
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    }
+    store_close(store);
 }
 
 int store_create_file(const char *path, struct error *error) {
@@ -121,6 +212,42 @@ bool store_has_moved(const struct store *store) {
     return has_moved;
 }
 
+bool store_is_stale(const struct store *store) {
+    return store->is_read_only || store_has_moved(store) || access(path_of(store), W_OK) != 0;
+}
+
+/* Reads through SQLite's own descriptor, since closing another would drop its locks. */
+int store_check_header(const struct store *store, struct error *error) {
+    static const char magic[] = "SQLite format 3";
+    enum { FORMAT_AT = 18, WAL_FORMAT = 2 };
+    char header[FORMAT_AT + 1] = "";
+    sqlite3_file *file = NULL;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    if (!file || !file->pMethods) {
+        return SQLITE_OK;
+    }
+    int code = file->pMethods->xRead(file, header, sizeof header, 0);
+    if (code != SQLITE_OK && code != SQLITE_IOERR_SHORT_READ) {
+        return error_set(error, code, "%s", sqlite3_errstr(code));
+    }
+    /* On some file systems of macOS, SQLite gives a new file this one byte. */
+    if (code != SQLITE_OK && (!header[0] || strcmp(header, "S") == 0)) {
+        return SQLITE_OK;
+    }
+    /* A first write that was killed leaves a journal, which makes the file empty again. */
+    if (memcmp(header, magic, sizeof magic) != 0) {
+        return size_of_file(sqlite3_filename_journal(path_of(store)))
+                   ? SQLITE_OK
+                   : error_set(error, SQLITE_NOTADB, "it has no SQLite header");
+    }
+    if (header[FORMAT_AT] != WAL_FORMAT && has_log(store)) {
+        return error_set(error, SQLITE_MISMATCH,
+                         "another database has taken its place, but its -wal file is still there; "
+                         "put the store back, or move that file away");
+    }
+    return SQLITE_OK;
+}
+
 int store_execute(struct store *store, const char *sql, struct error *error) {
     int code = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
     return code == SQLITE_OK ? code : error_from_db(error, code, store->db);
@@ -134,6 +261,7 @@ int store_begin(struct store *store, bool is_durable, struct error *error) {
 }
 
 int store_end(struct store *store, int code, struct error *error) {
+    store_unlimit_work(store);
     if (code == SQLITE_OK) {
         code = store_execute(store, "COMMIT", error);
     }
@@ -143,30 +271,26 @@ int store_end(struct store *store, int code, struct error *error) {
     return code;
 }
 
-static int checkpoint(struct store *store, int mode, int patience_ms) {
-    int usual_patience = store->patience_ms;
-    store->patience_ms = patience_ms;
-    store->is_checkpointing = true;
-    int code = sqlite3_wal_checkpoint_v2(store->db, "main", mode, NULL, NULL);
-    store->is_checkpointing = false;
-    store->patience_ms = usual_patience;
-    store->log_pages = 0;
-    return code == SQLITE_INTERRUPT ? SQLITE_BUSY : code;
-}
-
 void store_trim_log(struct store *store) {
     if (store->log_pages >= LONG_LOG_PAGES) {
-        /* After a failure, the next commit tries again. */
-        checkpoint(store, SQLITE_CHECKPOINT_RESTART, TRIM_PATIENCE_MS);
+        /* Writing over a log is quicker than growing one, so only a huge one is cut. After a
+         * failure, the next commit tries again. */
+        bool is_huge = store->log_pages >= HUGE_LOG_PAGES;
+        checkpoint(store, is_huge ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_RESTART,
+                   TRIM_PATIENCE_MS);
     }
 }
 
 int store_scrub(struct store *store, struct error *error) {
+    store_limit_work(store, 0);
     int code = store_execute(store, embedded_text("sql/scrub.sql"), error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
+    store_unlimit_work(store);
+    return code == SQLITE_OK ? store_empty_log(store, error) : code;
+}
+
+int store_empty_log(struct store *store, struct error *error) {
     /* Another connection's checkpoint gives BUSY at once, without the busy handler. */
+    int code = SQLITE_OK;
     int64_t deadline = monotonic_milliseconds() + store->patience_ms;
     while ((code = checkpoint(store, SQLITE_CHECKPOINT_TRUNCATE, store->patience_ms)) ==
                SQLITE_BUSY &&
@@ -189,6 +313,7 @@ bool store_explain(const struct store *store, const char *path, int code, struct
         {SQLITE_CORRUPT, "is damaged", "restore a backup, or try the sqlite3 shell's .recover"},
         {SQLITE_CANTOPEN, "cannot be opened", "check its path and permissions"},
         {SQLITE_IOERR, "cannot be read or written", "check whether the disk is full or failing"},
+        {SQLITE_INTERRUPT, "took too long", "look for a view or trigger that is not reflect's"},
         {SQLITE_MISMATCH, "cannot be used", "it was left as it is"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -15,6 +15,10 @@ struct store {
     int64_t waiting_since_ms;
     bool is_checkpointing;
     int log_pages;
+    bool is_read_only;
+    int64_t work_from_ms; /* by the wall clock; 0 while work is not limited */
+    int64_t work_from_cpu_ms;
+    size_t work_input_size;
 };
 
 /* Call first in main. */
@@ -27,11 +31,26 @@ int64_t monotonic_milliseconds(void);
 int store_open(struct store *store, const char *path, struct error *error);
 void store_close(struct store *store);
 
+/* Closes a faulty store without copying the log into it. */
+void store_abandon(struct store *store);
+
 /* Makes an empty file for its owner alone, unless there is one. No connection may be open. */
 int store_create_file(const char *path, struct error *error);
 
 /* Whether the open file was deleted or replaced. */
 bool store_has_moved(const struct store *store);
+
+/* Whether to open the file anew: it has moved, or it is or was read-only. */
+bool store_is_stale(const struct store *store);
+
+/* Fails when something else was written over the file, which SQLite would not notice while the log
+ * has the first page. */
+int store_check_header(const struct store *store, struct error *error);
+
+/* From now until store_unlimit_work, SQL gets processor time in proportion to the sizes of the file
+ * and the input, and is then interrupted. A file's own views and triggers may never end. */
+void store_limit_work(struct store *store, size_t input_size);
+void store_unlimit_work(struct store *store);
 
 int store_execute(struct store *store, const char *sql, struct error *error);
 
@@ -47,6 +66,9 @@ void store_trim_log(struct store *store);
 
 /* Removes every trace of deleted lessons from the file and the log. */
 int store_scrub(struct store *store, struct error *error);
+
+/* Copies the log into the file and cuts it to nothing, waiting for readers and writers. */
+int store_empty_log(struct store *store, struct error *error);
 
 /* When `code` is a fault of the file rather than a refusal, names the file, the cause and the fix,
  * and returns true. */

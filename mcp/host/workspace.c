@@ -89,17 +89,40 @@ static int open_scratch(struct workspace *workspace, struct store **store, struc
     return code;
 }
 
-static void close_file(struct workspace *workspace) {
-    store_close(&workspace->file);
+/* `code` is the fault that calls for it, or SQLITE_OK. */
+static void close_file(struct workspace *workspace, int code) {
+    if (code == SQLITE_OK || code == SQLITE_INTERRUPT) { /* which may have filled the log */
+        store_close(&workspace->file);
+    } else {
+        store_abandon(&workspace->file);
+    }
     workspace->backfilled_through = 0;
+}
+
+/* 0.1 gave no thought to git or to secrets. Those now redacted must not linger in old pages. */
+static int update_schema(struct workspace *workspace, enum schema_state state,
+                         struct error *error) {
+    struct store *store = &workspace->file;
+    struct error ignored;
+    store_limit_work(store, 0);
+    int code = store_execute(store, "PRAGMA secure_delete = ON", error);
+    code = code == SQLITE_OK ? schema_update(store->db, false, error) : code;
+    store_unlimit_work(store);
+    if (code == SQLITE_OK && state == SCHEMA_FROM_0_1) {
+        place_prepare_store(&workspace->place, &ignored);
+        store_scrub(store, &ignored);
+    } else if (code == SQLITE_OK && state == SCHEMA_UNADOPTED) {
+        store_empty_log(store, &ignored);
+    }
+    return code;
 }
 
 /* Leaves `*state` at SCHEMA_MISSING when there is no file and none may be made. */
 static int open_file(struct workspace *workspace, bool may_create, enum schema_state *state,
                      struct error *error) {
     const char *path = workspace->place.store;
-    if (workspace->file.db && store_has_moved(&workspace->file)) {
-        close_file(workspace);
+    if (workspace->file.db && store_is_stale(&workspace->file)) {
+        close_file(workspace, SQLITE_READONLY);
     }
     int code = SQLITE_OK;
     if (!workspace->file.db && !path_exists(path)) {
@@ -110,7 +133,11 @@ static int open_file(struct workspace *workspace, bool may_create, enum schema_s
         code = code == SQLITE_OK ? store_create_file(path, error) : code;
     }
     code = code == SQLITE_OK ? connect_to(workspace, &workspace->file, path, error) : code;
-    return code == SQLITE_OK ? schema_inspect(workspace->file.db, state, error) : code;
+    code = code == SQLITE_OK ? store_check_header(&workspace->file, error) : code;
+    store_limit_work(&workspace->file, 0);
+    code = code == SQLITE_OK ? schema_inspect(workspace->file.db, state, error) : code;
+    store_unlimit_work(&workspace->file);
+    return code;
 }
 
 int workspace_open(struct workspace *workspace, enum access access, struct store **store,
@@ -125,14 +152,14 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
     }
     *store = &workspace->file;
     if (code == SQLITE_OK && state != SCHEMA_CURRENT) {
-        code = schema_update(workspace->file.db, false, error);
+        code = update_schema(workspace, state, error);
         if (state == SCHEMA_UNADOPTED && access == ACCESS_READ) {
             return SQLITE_OK; /* such rows can be read as they are */
         }
     }
     if (code != SQLITE_OK) {
         store_explain(&workspace->file, workspace->place.store, code, error);
-        close_file(workspace);
+        close_file(workspace, code);
     }
     return code;
 }
@@ -140,7 +167,7 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
 int workspace_check(struct workspace *workspace, int code, struct error *error) {
     if (store_explain(&workspace->file, workspace->place.store, code, error) &&
         (code & 0xff) != SQLITE_BUSY) {
-        close_file(workspace);
+        close_file(workspace, code);
     }
     return code;
 }
@@ -169,6 +196,7 @@ int workspace_run(struct workspace *workspace, enum access access, const char *s
     code =
         access == ACCESS_READ ? store_execute(store, "BEGIN", error) : begin(store, access, error);
     if (code == SQLITE_OK) {
+        store_limit_work(store, variables_size(variables));
         code = store_end(store, script_run(store, script, variables, error), error);
         store_trim_log(store);
     }
@@ -178,7 +206,8 @@ int workspace_run(struct workspace *workspace, enum access access, const char *s
 bool workspace_backfill(struct workspace *workspace) {
     struct error ignored; /* a recall reports a missing model, and other calls a faulty store */
     enum schema_state state = SCHEMA_MISSING;
-    if (!workspace->config.is_semantic || open_file(workspace, false, &state, &ignored) ||
+    if (!workspace->config.is_semantic ||
+        workspace_check(workspace, open_file(workspace, false, &state, &ignored), &ignored) ||
         state != SCHEMA_CURRENT) {
         return false;
     }
@@ -190,7 +219,9 @@ bool workspace_backfill(struct workspace *workspace) {
     store->patience_ms = 0;
     int code = store_execute(store, "PRAGMA synchronous = NORMAL", &ignored);
     if (code == SQLITE_OK) {
+        store_limit_work(store, 0);
         code = vectors_backfill(&search, &workspace->backfilled_through, 1, &done);
+        store_unlimit_work(store);
     }
     store->patience_ms = patience_ms;
     store_trim_log(store);
