@@ -1,0 +1,128 @@
+"""Each allocation fails in turn: no crash, leak, wrong result or half a write."""
+
+import os
+import re
+import sqlite3
+import subprocess
+
+import pytest
+from stores import STORE_0_1
+from support import BUILD, FIXTURES
+
+# Making a schema takes tens of thousands of allocations, nearly all inside SQLite's parser.
+SCHEMA_STRIDE = 1 if os.environ.get("TEST_EVERY_ALLOCATION") else 101
+
+
+def quoted(text):
+    return "'" + text.replace("'", "''") + "'"
+
+
+MISSING = "ModuleNotFoundError: No module named 'tomli'"
+LOG = quoted(f"FAILED test_load.py::test_a - {MISSING}\n1 failed in 0.1s\n")
+SIGNALS = quoted(f'[{{"evaluator":"pytest","passed":false,"errors":[{{"message":"{MISSING}"}}]}}]')
+SECRET = quoted("\x1b[31mlog in with PASSWORD=hunter2hunter2 at https://me:s3cr3tpw@example.com/")
+CONFIG = quoted(
+    '[eval.lint]\ncommand = "lint"\n[recall]\ndefault_limit = 2\nunknown = 1\n'
+    '[[patterns]]\nregex = "refused \\\\d+"\nid = "db-refused"\ncategory = "network"\n'
+)
+CONFIGURED = f"SELECT reflect_configure({CONFIG})"
+SEMANTIC = "SELECT reflect_configure('[storage]\nbackend = \"semantic\"')"
+IN_PROJECT = "SELECT reflect_use_project('/project')"
+SEEDED = (FIXTURES / "stores" / "seed.sql").read_text()
+FAILING_RUN = f"INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', {LOG}, 1)"
+STORE = "INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)"
+NEW_LESSON = f"""{STORE} VALUES ('new', 'fix parseDate', {SECRET}, 'Pin Node to 24', 'failure',
+    '["js"]', {SIGNALS}, 'node-22')"""
+
+
+def case(statement, content="", setup="", stride=1):
+    return content, setup, statement, str(stride)
+
+
+def log_case(parser, log):
+    text = (FIXTURES / "logs" / parser / log).read_text()
+    return case(f"SELECT count(*), max(message) FROM parse_output('auto', {quoted(text)}, 1)")
+
+
+CASES = {
+    "load": case(""),
+    "version": case("SELECT reflect_version(), reflect_uuid7(), reflect_confidence('3', 1)"),
+    "project": case(
+        "SELECT reflect_use_project('/a', '/b'), reflect_project(), reflect_checkout()"
+    ),
+    "configure": case(f"{CONFIGURED} LIKE '%unknown%', reflect_default_limit()"),
+    "similarity": case(f"SELECT reflect_similarity('{'プール' * 200}', '{'pool' * 300}')"),
+    "redact": case(f"SELECT reflect_redact({SECRET}), reflect_sanitize({SECRET})"),
+    "sanitize_json": case("SELECT reflect_sanitize_json('[\"TOKEN=a1b2c3d4e5f6\", 1]')"),
+    "classify": case(
+        f"SELECT reflect_classify('pytest', {quoted(MISSING)}), reflect_classify('x', 'refused 5')",
+        setup=CONFIGURED,
+    ),
+    "fingerprint": case("SELECT reflect_fingerprint('tsc', 'at /tmp/x1/a.ts:3', 2322, 'a test')"),
+    "rules": case("SELECT * FROM reflect_rules('python-import-error')"),
+    "words": case(
+        "SELECT reflect_terms('parseDate 接続プール'), reflect_terms('more', ' known '),"
+        " reflect_wording_key('Café au lait'), reflect_overlap('parsing dates', 'parse a date')"
+    ),
+    "embed": case("SELECT reflect_cosine(reflect_embed('Café'), reflect_embed('tea'))"),
+    "signal": case(f"SELECT reflect_signal('pytest', {LOG}, 1), reflect_report('auto', {LOG})"),
+    "errors": case(f"SELECT * FROM reflect_errors({SIGNALS})"),
+    "steps": case("SELECT * FROM reflect_steps('cd app && cargo test -p a 2>&1 | tail -20')"),
+    "programs": case("SELECT * FROM reflect_programs"),
+    "init": case("SELECT reflect_init()", stride=SCHEMA_STRIDE),
+    "migrate": case("SELECT reflect_init()", STORE_0_1, stride=SCHEMA_STRIDE),
+    "recall": case("SELECT * FROM reflect_recall('declare tomli プール', 'python', 3)", SEEDED),
+    "semantic recall": case(
+        "SELECT *, reflect_semantic_fault() FROM reflect_recall('missing dependency')",
+        f"{SEMANTIC}; {SEEDED}",
+        SEMANTIC,
+    ),
+    "backfill": case("SELECT reflect_backfill(1)", SEEDED, SEMANTIC),
+    "known lessons": case(f"SELECT * FROM reflect_known_lessons({SIGNALS})", SEEDED),
+    "store": case(NEW_LESSON, SEEDED, IN_PROJECT),
+    "merge": case(
+        f"{STORE} VALUES ('new', 'a task', '', 'Pin Node to 22.', 'failure', 'ci', NULL, NULL)",
+        SEEDED,
+    ),
+    "vote": case("INSERT INTO votes (lesson_id, helpful) VALUES ('pool', 1)", SEEDED),
+    "forget": case("DELETE FROM lessons WHERE id = 'imports'", SEEDED),
+    "forget superseded": case("DELETE FROM all_lessons WHERE id = 'node-18'", SEEDED),
+    "failing run": case(FAILING_RUN, SEEDED),
+    "passing run": case(
+        "INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', '1 passed in 0.1s', 0)",
+        f"{SEEDED}; {FAILING_RUN}",
+    ),
+}
+for folder in sorted((FIXTURES / "logs").glob("*/")):
+    failing = (f for f in sorted(folder.glob("*.json")) if '"message"' in f.read_text())
+    if first := next(failing, None):
+        CASES[f"parse {folder.name}"] = log_case(folder.name, first.with_suffix(".log").name)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_allocation_may_fail(name, monkeypatch):
+    monkeypatch.setenv("REFLECT_MODEL", str(BUILD / "model"))
+    driver = BUILD / "drivers" / "allocations"
+    result = subprocess.run([driver, *CASES[name]], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert int(result.stdout) > 0
+
+
+def test_everything_registered_has_a_case(store):
+    listing = "SELECT name FROM pragma_function_list UNION SELECT name FROM pragma_module_list"
+    built_in = {name for (name,) in sqlite3.connect(":memory:").execute(listing)}
+    names = {name for (name,) in store.execute(listing)} - built_in
+
+    # A statement also runs what the triggers of the views that it writes to run.
+    reached = " ".join(statement for _, _, statement, _ in CASES.values())
+    waiting = dict(
+        store.execute("SELECT sql, tbl_name FROM sqlite_schema WHERE sql LIKE '%INSTEAD OF%'")
+    )
+    verbs = {"INSERT": "INSERT INTO", "DELETE": "DELETE FROM", "UPDATE": "UPDATE"}
+    for _ in range(len(waiting)):
+        for sql, view in list(waiting.items()):
+            if re.search(rf"{verbs[re.search(r'INSTEAD OF (.{6})', sql)[1]]} {view}\b", reached):
+                reached += sql
+                del waiting[sql]
+    assert list(waiting.values()) == []
+    assert len(names) > 20 and names - set(re.findall(r"\w+", reached)) == set()
