@@ -65,7 +65,7 @@ void faults_guard_process(int milliseconds) {
     struct arena arena = {0};
     const char *path = fault_log_path(&arena);
     if (path && strlen(path) < sizeof log_path) {
-        memcpy(log_path, path, strlen(path));
+        memcpy(log_path, path, strlen(path) + 1);
     }
     arena_free(&arena);
 

@@ -22,13 +22,23 @@ void add_notes(struct buffer *notes, const struct variables *variables) {
     }
 }
 
-/* Only reads, and so neither waits for a writer nor migrates. */
+static bool has_log(struct arena *arena, const char *store) {
+    struct buffer path = {0};
+    buffer_printf(&path, "%s-wal", store);
+    return path_exists(arena_take(arena, &path).data);
+}
+
+/* Only reads, and so neither waits for a writer nor migrates, and leaves the files as they were. */
 static int closes_any(struct workspace *workspace, struct arena *arena, struct run *run,
                       bool *closes, struct error *error) {
     const struct place *place = &workspace->place;
     struct store store;
     struct span gone = {0};
+    bool had_log = has_log(arena, place->store);
     int code = store_open(&store, place->store, error);
+    if (code == SQLITE_OK && had_log) {
+        keep_log_at_close(&store);
+    }
     if (code == SQLITE_OK) {
         store.patience_ms = workspace->patience_ms ? workspace->patience_ms : store.patience_ms;
         code = session_set_project(store.session, place->root, place->checkout, error);
@@ -38,9 +48,6 @@ static int closes_any(struct workspace *workspace, struct arena *arena, struct r
         code = incidents_find_gone(&search, run, NULL, &gone);
     }
     *closes = code == SQLITE_OK && !span_is(gone, "[]");
-    if (*closes) {
-        keep_log_at_close(&store);
-    }
     store_explain(&store, place->store, code, error);
     store_close(&store);
     return code == SQLITE_ERROR ? SQLITE_OK : code; /* a store from 0.1 has no incidents */

@@ -36,7 +36,7 @@ static int find_gone(const struct search *search, struct run *run, const char *t
         "SELECT id, fingerprint, s.tool, selection, directory, evaluator, code, s.file, s.test,"
         " i.test NOTNULL, stage FROM sightings s CROSS JOIN incidents i ON id = incident_id"
         " WHERE s.checkout = coalesce(?1, '') AND closed_at ISNULL"
-        " AND (?2 ISNULL OR last_seen <= ?2) ORDER BY incident_id";
+        " AND (?3 ISNULL OR s.tool = ?3) AND (?2 ISNULL OR last_seen <= ?2) ORDER BY incident_id";
     const char *checkout = search->session->checkout;
     sqlite3_stmt *row = NULL;
     int code = statements_get(search->statements, sql, &row, search->error);
@@ -45,6 +45,12 @@ static int find_gone(const struct search *search, struct run *run, const char *t
     }
     sqlite3_bind_text(row, 1, checkout, -1, SQLITE_STATIC);
     sqlite3_bind_text(row, 2, time, -1, SQLITE_STATIC);
+    /* Most commands are one unknown program, which can close only its own incidents. */
+    if (run->line.count == 1 && !run->line.steps[0].known) {
+        sqlite3_bind_text(row, 3, run->line.steps[0].tool, -1, SQLITE_STATIC);
+    } else {
+        sqlite3_bind_null(row, 3);
+    }
     long long last_gone = 0;
     while ((code = sqlite3_step(row)) == SQLITE_ROW) {
         long long id = sqlite3_column_int64(row, 0);

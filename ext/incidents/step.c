@@ -6,7 +6,7 @@ enum { MOST_CHOICES = 64, LONGEST_CHOICE = 200, MOST_LEADING_OPTIONS = 8 };
 
 struct words words_from(struct words words, size_t position) {
     return position < words.count ? (struct words){words.items + position, words.count - position}
-                                  : (struct words){0};
+                                  : (struct words){words.items, 0};
 }
 
 /* "/usr/bin/python3.11" is python, and "./mvnw" is mvn. */

@@ -259,7 +259,7 @@ def test_the_log_stays_small(private_home):
     assert len(faults().splitlines()) == 1
 
 
-def test_the_write_ahead_log_stays_short_and_a_later_command_folds_it_in(agent):
+def test_the_write_ahead_log_stays_short_and_the_fix_folds_it_in(agent):
     wal = agent.project / ".reflect/reflect.db-wal"
     sizes = []
     for _ in range(40):
@@ -267,5 +267,7 @@ def test_the_write_ahead_log_stays_short_and_a_later_command_folds_it_in(agent):
         sizes.append(wal.stat().st_size if wal.exists() else 0)
     assert 0 < max(sizes) < 1_000_000
     agent.ran("mkdir build", "", 0)
+    assert (wal.stat().st_size if wal.exists() else 0) == sizes[-1]
+    agent.ran("tsc", "", 0)
     assert not wal.exists()
     assert agent.value("SELECT max(run_count) FROM incidents") == 40
