@@ -3,9 +3,9 @@
 #include <math.h>
 
 enum {
-    SAMPLE_ROWS = 400,     /* read from a list before judging its length */
-    COMMON_ROWS = 2000,    /* a word is common in more lessons than this... */
-    COMMON_FRACTION = 16,  /* ...plus this fraction of the store */
+    SAMPLE_ROWS = 250,     /* read from a list before judging its length */
+    COMMON_ROWS = 1500,    /* a word is common in more lessons than this... */
+    COMMON_FRACTION = 12,  /* ...and in more than this fraction of the store */
     RARITY_PRIOR = 20,     /* lessons imagined without the word, so that tiny stores weigh sanely */
     COMMON_WORDS_READ = 2, /* when rare words find too little */
 };
@@ -157,7 +157,7 @@ static int read_lists(const Fts5ExtensionApi *api, Fts5Context *fts, struct read
     int code = api->xRowCount(fts, &reader->lesson_count);
     double common = request->reads_common_words
                         ? INFINITY
-                        : COMMON_ROWS + (double)reader->lesson_count / COMMON_FRACTION;
+                        : fmax(COMMON_ROWS, (double)reader->lesson_count / COMMON_FRACTION);
 
     bool is_unread[MOST_TERMS] = {0};
     reader->field_weights = request->field_weights;

@@ -66,12 +66,23 @@ static void add_normalized(struct buffer *out, struct span text, utf8proc_option
     }
 }
 
-/* Takes the longest start that is ASCII, or else the text up to the next space. */
-static struct span take_piece(struct span *text, bool *is_ascii) {
+static size_t ascii_size(struct span text) {
     size_t size = 0;
-    while (size < text->size && (unsigned char)text->data[size] < 0x80) {
+    for (uint64_t bytes = 0; size + sizeof bytes <= text.size; size += sizeof bytes) {
+        memcpy(&bytes, text.data + size, sizeof bytes);
+        if (bytes & 0x8080808080808080U) {
+            break;
+        }
+    }
+    while (size < text.size && (unsigned char)text.data[size] < 0x80) {
         size++;
     }
+    return size;
+}
+
+/* Takes the longest start that is ASCII, or else the text up to the next space. */
+static struct span take_piece(struct span *text, bool *is_ascii) {
+    size_t size = ascii_size(*text);
     while (size < text->size && size > 0 && !ascii_is_space(text->data[size - 1])) {
         size--;
     }
@@ -245,8 +256,28 @@ static void split_unspaced(const struct splitter *splitter, struct span *text) {
     }
 }
 
+/* Most words are lower case and end at a space, and need no copy. */
+static bool take_simple_word(const struct splitter *splitter, struct span *text) {
+    size_t size = 0;
+    while (size < text->size && ascii_is_lower(text->data[size])) {
+        size++;
+    }
+    if (!splitter->is_ascii || size > LONGEST_WORD ||
+        (size < text->size && text->data[size] != ' ')) {
+        return false;
+    }
+    if (size) {
+        splitter->visit(splitter->context, span_head(*text, size), WORD_PLAIN);
+    }
+    *text = span_from(*text, size + 1);
+    return true;
+}
+
 static void split(const struct splitter *splitter, struct span text) {
     while (text.size) {
+        if (take_simple_word(splitter, &text)) {
+            continue;
+        }
         enum shape shape = first_shape(text);
         if (shape == SHAPE_UNSPACED) {
             split_unspaced(splitter, &text);
