@@ -121,6 +121,13 @@ def test_a_failure_late_in_the_merge_leaves_the_store_as_it_was(tmp_path):
     assert one.dump() == before
 
 
+def test_tags_cannot_grow_past_what_a_line_may_hold(tmp_path):
+    (one,) = team(tmp_path, 1)
+    one.take(lesson("a", tags=[str(number) for number in range(2000)]))
+    message = one.refusal("import", "-", stdin=lesson("a", tags=["more"]).encode())
+    assert "more than 2000 tags" in message
+
+
 def test_nothing_to_share_makes_no_store(tmp_path):
     (one,) = team(tmp_path, 1)
     assert one.export() == one.export("--format", "markdown") == ""

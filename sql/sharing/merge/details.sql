@@ -1,18 +1,25 @@
 -- What a repeated write can add to a lesson: tags, a pattern and a draft.
 
+-- A list that all agree on keeps its order.
 CREATE TEMP TABLE new_tags AS
-SELECT id, tags FROM (
-    SELECT r.id, r.tags AS known, shared_tag_union(
-        json_insert(json_group_array(json(i.tags)), '$[#]', json(shared_tags(r.tags)))) AS tags
+WITH differing AS MATERIALIZED (
+    SELECT r.id, shared_tags(r.tags) AS known, json_group_array(json(i.tags)) AS lists
     FROM incoming_tags i CROSS JOIN reflections r ON r.id = i.lesson_id
-    WHERE i.tags <> r.tags AND i.tags <> shared_tags(r.tags)
+    WHERE i.tags <> r.tags
     GROUP BY r.id)
-WHERE tags <> known;
+SELECT id, CASE
+        WHEN lists = '[' || known || ']' THEN known
+        -- A newcomer's one list was only too long to come with it.
+        WHEN id IN (SELECT id FROM newcomers)
+            AND (SELECT count(*) FROM incoming_tags WHERE lesson_id = id) = 1 THEN lists -> 0
+        ELSE shared_tag_union(json_insert(lists, '$[#]', json(known))) END AS tags,
+    known
+FROM differing;
 
--- Unless a newcomer's one list was only too long to come with it.
-UPDATE new_tags SET tags = (SELECT tags FROM incoming_tags WHERE lesson_id = new_tags.id)
-WHERE id IN (SELECT id FROM newcomers)
-    AND (SELECT count(*) FROM incoming_tags WHERE lesson_id = new_tags.id) = 1;
+DELETE FROM new_tags WHERE tags = known;
+
+SELECT 'lesson ' || id || ' would have more than 2000 tags; nothing was imported' AS refusal
+FROM new_tags WHERE json_array_length(tags) > 2000;
 
 UPDATE reflections SET tags = n.tags, terms = reflect_terms(n.tags, coalesce(terms, ''))
 FROM new_tags n WHERE n.id = reflections.id;
