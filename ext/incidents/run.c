@@ -5,6 +5,9 @@
 /* As a shell reports SIGINT and SIGTERM. */
 enum { EXIT_INTERRUPTED = 130, EXIT_TERMINATED = 143 };
 
+/* grep and diff answer with 1, and complain with 2. */
+enum { LAST_EXIT_OF_VIEWER = 2 };
+
 int run_report_of(struct log_reader *reader, const struct ending *ending,
                   struct classifier *classifier, struct buffer *out, struct error *error) {
     struct report report;
@@ -141,7 +144,7 @@ static const char *usual_command(const struct config *config, const struct run *
 static bool is_mere_status(const struct run *run, const struct run_error *error) {
     struct span message = span_of(text_of(error->first, "message"));
     return !run->is_recognised &&
-           (run->line.ends_in_viewer ||
+           ((run->line.ends_in_viewer && run->ending.exit_code <= LAST_EXIT_OF_VIEWER) ||
             (span_starts(message, "exit code ") && span_ends(message, " and no output")));
 }
 

@@ -161,6 +161,11 @@ def test_what_opens_no_incident(store, command, output, exit_code):
     assert (count(store, "runs"), count(store, "incidents")) == (1, 0)
 
 
+def test_a_crash_is_not_taken_for_the_answer_of_a_filter(store):
+    run(store, "set -o pipefail; ./app | sed -n 1,8p", "it fell over", 134)
+    assert count(store, "incidents") == 1
+
+
 @pytest.mark.parametrize(("reruns", "expected"), [(0, [1]), (1, [1]), (2, []), (3, [0]), (9, [0])])
 def test_only_speed_is_evidence(store, reruns, expected):
     write_lesson(store, "alpha")
