@@ -1,5 +1,5 @@
 $(BUILD)/fuzzers/import: $(call linked,$(wildcard cli/sharing/*.c) \
-	cli/people/progress.c cli/people/screen.c)
+	$(addprefix cli/people/,progress.c screen.c columns.c))
 
 .PHONY: bench-sharing
 bench-sharing: all $(VENV)
