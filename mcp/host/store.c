@@ -313,6 +313,8 @@ bool store_explain(const struct store *store, const char *path, int code, struct
         {SQLITE_CORRUPT, "is damaged", "restore a backup, or try the sqlite3 shell's .recover"},
         {SQLITE_CANTOPEN, "cannot be opened", "check its path and permissions"},
         {SQLITE_IOERR, "cannot be read or written", "check whether the disk is full or failing"},
+        /* Counted as a fault so that it is closed: FTS5 may have cached what it failed to read. */
+        {SQLITE_NOMEM, "needs more memory", "free some and try again"},
         {SQLITE_INTERRUPT, "took too long", "look for a view or trigger that is not reflect's"},
         {SQLITE_MISMATCH, "cannot be used", "it was left as it is"},
     };

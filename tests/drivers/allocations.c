@@ -155,6 +155,17 @@ static sqlite3 *set_up(const char *content, const char *setup) {
     return db;
 }
 
+/* The two cases that docs/guarantees.md names, where SQLite needs help after running out. */
+static void clear_up_after_sqlite(sqlite3 *db, sqlite3_stmt *failed) {
+    if (strstr(sqlite3_sql(failed), "reflect_init") && !sqlite3_get_autocommit(db)) {
+        execute(db, "ROLLBACK");
+    }
+    /* FTS5 may have cached totals that it failed to read. It drops them at a rollback. */
+    if (!sqlite3_stmt_readonly(failed)) {
+        execute(db, "BEGIN; DELETE FROM reflections_fts WHERE 0; ROLLBACK");
+    }
+}
+
 struct outcome {
     uint64_t rows;
     uint64_t database;
@@ -173,10 +184,7 @@ static struct outcome run(const char *content, const char *setup, const char *sq
     if (code != SQLITE_DONE && is_child) {
         bool is_clear = code == SQLITE_NOMEM || sqlite3_extended_errcode(db) == SQLITE_IOERR_NOMEM;
         require(is_clear, "another error than out of memory", sqlite3_errmsg(db));
-        /* SQLite runs nothing more until the statement ends, so this one cannot roll back. */
-        if (strstr(sql, "reflect_init") && !sqlite3_get_autocommit(db)) {
-            execute(db, "ROLLBACK");
-        }
+        clear_up_after_sqlite(db, statement);
         require(hash_database(db) == before, "half a write", sql);
         outcome.rows = 0;
         sqlite3_randomness(0, NULL);

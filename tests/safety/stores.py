@@ -1,13 +1,14 @@
 """What the safety tests share: making stores, and judging them from outside."""
 
 import contextlib
+import json
 import random
 import shlex
 import sqlite3
 import subprocess
 
 from mcp_client import Server
-from support import FIXTURES, SERVER
+from support import CLI, FIXTURES, SERVER
 
 STORE_0_1 = (FIXTURES / "stores" / "0.1.sql").read_text()
 SHELL = ["sqlite3", "-init", "/dev/null", "-bail"]
@@ -81,3 +82,20 @@ def server_under(folder, *prefix):
     script.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, [*prefix, SERVER]))}\n")
     script.chmod(0o755)
     return script
+
+
+def reflect(project, *arguments, **options):
+    """What a command prints."""
+    done = subprocess.run([CLI, *arguments], cwd=project, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def hook(project, **event):
+    payload = json.dumps({"session_id": "s", "cwd": str(project), **event})
+    return reflect(project, "hook", "--agent", "claude-code", input=payload)
+
+
+def hook_after_failure(project, command, output, **others):
+    event = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", **others}
+    return hook(project, tool_input={"command": command}, error=f"Exit code 1\n{output}", **event)

@@ -94,7 +94,7 @@ CASES = {
     ),
 }
 for folder in sorted((FIXTURES / "logs").glob("*/")):
-    failing = (f for f in sorted(folder.glob("*.json")) if '"message"' in f.read_text())
+    failing = (f for f in sorted(folder.glob("*.json")) if "message_has" in f.read_text())
     if first := next(failing, None):
         CASES[f"parse {folder.name}"] = log_case(folder.name, first.with_suffix(".log").name)
 

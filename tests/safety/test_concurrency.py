@@ -6,7 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcp_client import Server
-from stores import assert_sound, column, made_up_words, plain, query, seeded, store_in
+from stores import (
+    assert_sound,
+    column,
+    hook_after_failure,
+    made_up_words,
+    plain,
+    query,
+    seeded,
+    store_in,
+)
 from support import BUILD
 
 WRITERS = 16
@@ -48,8 +57,29 @@ def test_sixteen_servers_on_a_missing_store_lose_nothing(tmp_path):
     assert dict(query(store_in(tmp_path), "SELECT id, lesson FROM lessons")) == written
     assert_sound(store_in(tmp_path))
     # Never checkpointed, these writes make a log of over 100 MB.
-    print("largest log:", max(log_sizes))
     assert max(log_sizes) < 10 * LONG_LOG_BYTES
+
+
+def test_hooks_and_servers_start_together_on_a_missing_store(tmp_path, private_home):
+    def work(server, number):
+        for index in range(3):
+            name = made_up_words((number, index), 1)
+            if number % 2:
+                server.store(name)
+            else:
+                log = f"FAILED test_a.py::test_{name} - KeyError: '{name}'\n1 failed in 0.1s"
+                hook_after_failure(tmp_path, f"pytest -k {name}", log)
+
+    together(tmp_path, work)
+    store = store_in(tmp_path)
+    assert_sound(store)
+    assert column(store, "SELECT count(*) FROM lessons") == [24]
+    # A hook has one second in all. On a starved machine it gives up, but then says so.
+    log = private_home / ".local/state/reflect/hook.log"
+    given_up = log.read_text().splitlines() if log.exists() else []
+    [recorded] = column(store, "SELECT count(*) FROM incidents")
+    assert recorded > 0 and recorded + len(given_up) >= 24
+    assert all("locked" in line or "time" in line for line in given_up)
 
 
 @pytest.mark.parametrize("attempt", range(4))

@@ -78,7 +78,6 @@ def test_every_acknowledged_write_survives_over_500_kills(tmp_path):
             assert victim.kept.items() <= lessons.items()
             assert victim.voted <= voted
             assert victim.forgotten.isdisjoint(lessons)
-    print("acknowledged:", sum(len(victim.kept) for victim in victims))
     assert sum(victim.kills for victim in victims) > 500
     assert column(store, "SELECT count(*) FROM lessons WHERE signals = '[]'") == [0]
     assert column(store, "SELECT count(*) FROM lesson_errors") == [len(lessons)]

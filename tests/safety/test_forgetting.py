@@ -1,5 +1,6 @@
 """A forgotten lesson's words leave the file, the log and the indexes."""
 
+import contextlib
 import re
 
 import pytest
@@ -11,10 +12,11 @@ from stores import (
     lesson_arguments,
     made_up_words,
     plain,
+    reflect,
     shell,
     store_in,
 )
-from support import BUILD, ROOT
+from support import BUILD, ROOT, connect, value
 
 SEMANTIC = '[storage]\nbackend = "semantic"\n'
 
@@ -62,6 +64,27 @@ def test_the_words_are_gone_while_another_server_is_open(tmp_path, others):
             assert bystander.recall(words[0]) == []
     assert column(store, "SELECT count(*) FROM lessons") == [3 * others]
     assert_sound(store)
+
+
+def test_the_command_forgets_as_thoroughly(tmp_path):
+    with Server(tmp_path) as server:
+        id, words = write_private_lesson(server, 0)
+        reflect(tmp_path, "forget", id)
+        assert traces(store_in(tmp_path), words) == []
+
+
+def test_the_index_does_not_grow_with_each_scrub():
+    """Its structure record did under 'optimize', until SQLite took it for damaged."""
+    size = "SELECT length(block) FROM reflections_fts_data WHERE id = 10"
+    with contextlib.closing(connect()) as db:
+        db.execute("SELECT reflect_init()")
+        insert = "INSERT INTO lessons (id, task, critique, lesson, outcome) VALUES (?, 1, 2, ?, ?)"
+        scrub = (ROOT / "sql" / "scrub.sql").read_text().replace("VACUUM;", "")
+        for number in range(120):
+            db.execute(insert, [f"kept {number}", made_up_words(number, 60), "failure"])
+            db.execute(insert, ["gone", "Soon deleted", "failure"])
+            db.executescript("DELETE FROM lessons WHERE id = 'gone';" + scrub)
+        assert value(db, size) < 50
 
 
 def test_the_vector_goes_too(tmp_path):

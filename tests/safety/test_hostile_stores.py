@@ -4,7 +4,16 @@ import json
 
 import pytest
 from mcp_client import Server
-from stores import STORE_0_1, column, lesson_arguments, run_script, seeded, store_in
+from stores import (
+    STORE_0_1,
+    column,
+    hook_after_failure,
+    lesson_arguments,
+    reflect,
+    run_script,
+    seeded,
+    store_in,
+)
 
 LESSON = "Close the pool"
 ENDLESS = "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
@@ -50,6 +59,15 @@ def test_views_and_triggers_cannot_call_what_has_an_effect(clone, call):
             assert "unsafe use" in message or "no such function" in message
         assert "pytest" in server.refusal("evaluate_output", evaluators=["touch ../marker"])
         assert server.recall(LESSON)[0]["lesson"] == LESSON
+
+
+@pytest.mark.parametrize("expression", [CALLS["configure"], CALLS["load_extension"], ENDLESS])
+def test_the_hook_comes_back_from_a_doctored_store(clone, private_home, expression):
+    trigger = f"CREATE TRIGGER planted BEFORE INSERT ON run_log BEGIN SELECT {expression}; END"
+    run_script(store_in(clone), trigger)
+    assert hook_after_failure(clone, "pytest", "FAILED a.py::test_a - KeyError\n1 failed") == ""
+    assert (private_home / ".local/state/reflect/hook.log").read_text()
+    assert column(store_in(clone), "SELECT count(*) FROM incidents") == [0]
 
 
 def test_what_follows_a_definition_is_not_run_by_the_migration(tmp_path):
@@ -142,5 +160,29 @@ def test_planted_escape_codes_do_not_reach_the_agent(clone):
     with Server(clone) as server:
         results = [server.recall(LESSON, full=True), server.call("get_reflection_stats")]
     assert LESSON in results[0][0]["lesson"]
-    text = json.dumps(results)
-    assert [code for code in ("\\u001b", "\\u0007", "\\u009b", "\\u202e") if code in text] == []
+    assert_printable(json.dumps(results))
+
+
+def assert_printable(text):
+    """Neither raw, nor as JSON would spell them."""
+    for code in "\x1b\x07\x9b\u202e":
+        assert code not in text and json.dumps(code)[1:-1] not in text
+
+
+@pytest.mark.parametrize(
+    "command", [["list"], ["recall", LESSON], ["stats"], ["export", "--all", "--format=markdown"]]
+)
+def test_planted_escape_codes_do_not_reach_a_terminal(clone, command):
+    plant_escapes(store_in(clone))
+    assert_printable(reflect(clone, *command))
+
+
+def test_planted_escape_codes_do_not_pass_the_hook(clone):
+    log = "FAILED a.py::test_a - KeyError: 'pool_size'\n1 failed in 0.1s"
+    with Server(clone) as server:
+        signals = server.call("evaluate_output", output=log, exit_code=1)["signals"]
+        server.call("reflect_on_output", **lesson_arguments(LESSON, signals=signals))
+    run_script(store_in(clone), f"UPDATE reflections SET lesson = lesson || ' {ESCAPES}'")
+    answer = hook_after_failure(clone, "pytest", log, session_id="later")
+    assert LESSON in answer
+    assert_printable(answer)

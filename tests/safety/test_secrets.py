@@ -2,15 +2,19 @@
 
 import contextlib
 import json
+import re
 
 import pytest
 from mcp_client import Server
 from stores import (
     STORE_0_1,
     bytes_beside,
+    hook,
+    hook_after_failure,
     lesson_arguments,
     made_up_words,
     plain,
+    reflect,
     run_script,
     store_in,
 )
@@ -131,6 +135,60 @@ def test_in_rows_written_by_0_1(tmp_path, secret, is_migrated):
     with Server(tmp_path) as server:
         assert server.call("get_reflection_stats")["total_reflections"] == 34
         secret.assert_absent(store)
+
+
+def test_through_the_hook(tmp_path, secret):
+    ids = {field: secret(field) for field in ("session_id", "tool_use_id", "transcript_path")}
+    command = f"pytest -k '{secret('selection')}' # {secret('comment')}"
+    hook_after_failure(tmp_path, command, failing_log(secret), **ids)
+    hook(tmp_path, hook_event_name="UserPromptSubmit", prompt=secret("prompt"), **ids)
+    secret.assert_absent(store_in(tmp_path))
+
+
+def test_through_the_command_line(tmp_path, secret):
+    options = [f"--{field}={secret(field)}" for field in ("lesson", "task", "critique", "tags")]
+    reflect(tmp_path, "add", *options)
+    reflect(tmp_path, "run", "--", "sh", "-c", 'echo "$0"', failing_log(secret))
+    secret.assert_absent(store_in(tmp_path))
+
+
+@pytest.mark.parametrize("form", ["export", "database"])
+def test_through_an_import(tmp_path, secret, form):
+    """The source has a marker in each field, and the secrets are put in behind reflect's back."""
+    source, target = tmp_path / "source", tmp_path / "target"
+    source.mkdir()
+    target.mkdir()
+
+    def marker(field):
+        return f"<{field}>"
+
+    def reveal(text, is_json=True):
+        def replace(match):
+            return json.dumps(secret(match[1]))[1:-1] if is_json else secret(match[1])
+
+        return re.sub(r"<([a-z ]+)>", replace, text)
+
+    with Server(source) as server:
+        lesson = lesson_with(marker, "first")
+        server.call("reflect_on_output", **lesson, draft="<draft>", signals=signals_with(marker))
+        merged = {**lesson_with(marker, "merged"), "lesson": lesson["lesson"]}
+        assert server.call("store_reflection", **merged)["is_duplicate"]
+    if form == "export":
+        reflect(target, "import", "-", input=reveal(reflect(source, "export")))
+    else:
+        with plain(store_in(source)) as db:
+            db.create_function("reveal", 2, reveal)
+            for table in ("reflections", "merged_writes", "eval_signals", "lesson_errors"):
+                names = "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'"
+                for (name,) in db.execute(names, [table]).fetchall():
+                    is_json = name in ("tags", "errors_json")
+                    db.execute(
+                        f"UPDATE {table} SET {name} = reveal({name}, {is_json})"
+                        f" WHERE {name} LIKE '%<%'"
+                    )
+        reflect(target, "import", store_in(source))
+    assert len(secret.cores) > 10
+    secret.assert_absent(store_in(target))
 
 
 def test_hashes_ids_and_prose_survive(tmp_path):
