@@ -29,7 +29,7 @@ CREATE TABLE reflections (
     lesson              TEXT NOT NULL,
     -- A hash of the lesson's words. NULL marks a row from 0.1 that is not adopted yet.
     wording_key         INTEGER,
-    -- What the tokenizer would miss: parts of identifiers, CJK pairs and merged wordings.
+    -- What the tokenizer would miss: parts of identifiers, CJK pairs, merged wordings, errors.
     terms               TEXT,
     similar             TEXT NOT NULL DEFAULT '[]', -- ids of the lessons it resembled when new
     draft               TEXT NOT NULL

@@ -5,6 +5,8 @@
 #include "lessons/tags.h"
 #include "lessons/terms.h"
 
+enum { SEARCHABLE_ERRORS = 3 };
+
 static const struct text_rule {
     enum lesson_input input;
     const char *name;
@@ -29,6 +31,7 @@ struct preparation {
     struct prepared_lesson *prepared;
     struct span *values;
     struct tags tags;
+    struct span messages[SEARCHABLE_ERRORS];
 };
 
 static struct span keep(const struct search *search, struct span text) {
@@ -171,6 +174,9 @@ static int read_signals(struct preparation *work) {
     for (size_t i = 0; i < signals.cause_count; i++) {
         const struct signal_error *cause = signals.causes[i];
         add_link(&json, cause->fingerprint, cause->message, &cause->pattern);
+        if (i < SEARCHABLE_ERRORS) {
+            work->messages[i] = span_head(span_of(cause->message), MAX_NAME_SIZE);
+        }
         *pattern_id = pattern_id->data ? *pattern_id : span_of(cause->pattern.id);
         is_linked = is_linked || (cause->pattern.id && span_is(*pattern_id, cause->pattern.id));
     }
@@ -241,6 +247,8 @@ static int make_searchable(struct preparation *work) {
                                        values[INPUT_LESSON], values[INPUT_TAGS]};
     prepared->terms =
         terms_extend(search->arena, prepared->terms, fields, FIELD_TERMS, is_duplicate);
+    prepared->terms =
+        terms_extend(search->arena, prepared->terms, work->messages, SEARCHABLE_ERRORS, true);
     bool wants_vector = search->session->config.is_semantic && !is_duplicate && !work->is_import;
     return wants_vector
                ? vector_make(search, fields, FIELD_TERMS, &prepared->vector, &prepared->has_vector)
@@ -254,7 +262,11 @@ int lesson_prepare(const struct search *search, const struct span inputs[INPUT_C
         check_with_store, read_signals, find_duplicate, make_searchable,
     };
     *prepared = (struct prepared_lesson){0};
-    struct preparation work = {search, inputs, is_import, prepared, prepared->values, {0}};
+    struct preparation work = {.search = search,
+                               .inputs = inputs,
+                               .is_import = is_import,
+                               .prepared = prepared,
+                               .values = prepared->values};
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(steps) && code == SQLITE_OK; i++) {
         code = steps[i](&work);

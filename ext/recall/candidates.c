@@ -1,6 +1,6 @@
 #include "recall/candidates.h"
 
-enum { COLUMN_ID = FIELD_TERMS, COLUMN_CONFIDENCE, COLUMN_IS_MERGED, COLUMN_IS_OWN };
+enum { COLUMN_ID = FIELD_TERMS, COLUMN_CONFIDENCE, COLUMN_HAS_WORDINGS, COLUMN_IS_OWN };
 
 const float recall_field_weights[FIELD_COUNT] = {3, 1, 1, 1, 1};
 
@@ -20,17 +20,20 @@ static void match_fields(const struct query *query, const struct span *fields,
     }
 }
 
-/* A merged write's task and wording stand in for the lesson's own where they fit better. */
+/* A merged write, or an error in place of the task, stands in where it fits the query better. */
 static int choose_wording(const struct search *search, const struct query *query,
                           struct candidate *candidate) {
     static const char sql[] =
-        "SELECT DISTINCT task, critique, lesson FROM merged_writes WHERE lesson_id = ?1";
+        "SELECT DISTINCT task, critique, lesson FROM merged_writes WHERE lesson_id = ?1 UNION ALL"
+        " SELECT message, ?2, ?3 FROM lesson_errors WHERE lesson_id = ?1";
     sqlite3_stmt *row = NULL;
     int code = statements_get(search->statements, sql, &row, search->error);
     if (code != SQLITE_OK) {
         return code;
     }
     sqlite3_bind_text(row, 1, candidate->id, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, candidate->fields[FIELD_CRITIQUE].data, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 3, candidate->fields[FIELD_LESSON].data, -1, SQLITE_STATIC);
     while ((code = sqlite3_step(row)) == SQLITE_ROW) {
         struct span fields[] = {statement_text(row, FIELD_TASK),
                                 statement_text(row, FIELD_CRITIQUE),
@@ -66,7 +69,8 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
                    const struct query *query, int64_t seq, struct candidate **result) {
     /* A lesson written at home stays this project's when the project's folder moves. */
     static const char sql[] =
-        "SELECT task_description, critique, lesson, tags, id, confidence, merge_count > 0,"
+        "SELECT task_description, critique, lesson, tags, id, confidence, merge_count > 0"
+        " OR (terms <> '' AND EXISTS (SELECT 1 FROM lesson_errors WHERE lesson_id = r.id)),"
         " ?2 IS NULL OR project IS NULL OR project = ?2 OR (at_home AND ?3) OR (merge_count > 0"
         " AND EXISTS (SELECT 1 FROM merged_writes m WHERE lesson_id = r.id AND m.project = ?2))"
         " FROM reflections r WHERE seq = ?1 AND superseded_by IS NULL";
@@ -83,13 +87,13 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
     struct candidate *candidate = code == SQLITE_ROW && passes(search, filter, row)
                                       ? arena_alloc(search->arena, sizeof *candidate)
                                       : NULL;
-    bool is_merged = false;
+    bool has_wordings = false;
     if (candidate) {
         candidate->seq = seq;
         candidate->id = arena_copy(search->arena, statement_text(row, COLUMN_ID));
         candidate->confidence = sqlite3_column_double(row, COLUMN_CONFIDENCE);
         candidate->is_foreign = !sqlite3_column_int(row, COLUMN_IS_OWN);
-        is_merged = sqlite3_column_int(row, COLUMN_IS_MERGED);
+        has_wordings = sqlite3_column_int(row, COLUMN_HAS_WORDINGS);
         read_fields(search, row, FIELD_TERMS, candidate->fields);
     }
     code = statement_finish(row, code, search->error);
@@ -101,7 +105,7 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
         return SQLITE_OK;
     }
     match_fields(query, candidate->fields, &candidate->matches);
-    return is_merged ? choose_wording(search, query, candidate) : SQLITE_OK;
+    return has_wordings ? choose_wording(search, query, candidate) : SQLITE_OK;
 }
 
 struct candidate **candidates_find(const struct candidates *candidates, int64_t seq) {

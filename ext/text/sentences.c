@@ -1,6 +1,6 @@
 #include "text/sentences.h"
 
-enum { MOST_WORDS = 40, WINDOW_WORDS = 16, WINDOW_STEP = 8 };
+enum { MOST_WORDS = 40, WINDOW_WORDS = 10, WINDOW_STEP = 5 };
 
 /* The length of the mark that ends a sentence at the start of the text, or 0. */
 static size_t ending_size(struct span text) {

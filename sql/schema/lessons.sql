@@ -86,6 +86,18 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
     FROM json_each(new.errors) WHERE true
     ON CONFLICT DO NOTHING;
 
+    -- A replacement answers the errors of the lesson that it replaces.
+    INSERT INTO lesson_errors (lesson_id, fingerprint, pattern_id, message)
+    SELECT new.lesson_id, fingerprint, pattern_id, message FROM lesson_errors
+    WHERE lesson_id = new.supersedes
+    ON CONFLICT DO NOTHING;
+
+    INSERT INTO eval_signals (reflection_id, evaluator, passed, undecided, summary, errors_json)
+    SELECT new.lesson_id, evaluator, passed, undecided, summary, errors_json FROM eval_signals theirs
+    WHERE reflection_id = new.supersedes AND NOT EXISTS (
+        SELECT 1 FROM eval_signals
+        WHERE reflection_id = new.lesson_id AND errors_json = theirs.errors_json);
+
     -- A pattern that a fresh incident has counted is not counted again.
     INSERT INTO new_occurrences (pattern_id, category, description, event, project, created_at)
     SELECT value ->> 'pattern_id', value ->> 'category', value ->> 'description', new.write_id,

@@ -205,3 +205,16 @@ def test_a_broad_pattern_alone_shows_nothing(store):
     ]
     assert known(store, failure("assert 1 == 2", test="test_other")) == []
     assert known(store, failure("assert 1 == 3", test="test_count")) == []
+
+
+def test_an_errors_words_find_its_lesson(store):
+    learn(store, "Build before testing", signals=failure("Cannot find module './config'", "node"))
+    assert recalled(store, "cannot find module") == ["Build before testing"]
+
+
+def test_a_replacement_takes_over_the_errors(store):
+    signals = failure("ModuleNotFoundError: No module named 'yaml'")
+    old = learn(store, "Install yaml", signals=signals)["lesson_id"]
+    learn(store, "The package is called PyYAML", supersedes=old)
+    assert known(store, signals) == [("The package is called PyYAML", "error")]
+    assert value(store, "SELECT occurrences FROM patterns") == 1
