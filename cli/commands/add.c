@@ -58,7 +58,7 @@ const struct command add_command = {
     .options = {{"lesson", "TEXT", "What to do next time, in place of LESSON"},
                 {"task", "TEXT", "What was being done; it helps recall"},
                 {"critique", "TEXT", "What went wrong, and why"},
-                {"outcome", "success|failure|partial", "How it ended (default success)"},
+                {"outcome", "OUTCOME", "success (the default), failure or partial"},
                 {"tags", "A,B", "Languages, libraries or topics"},
                 {"supersedes", "ID", "A lesson that this one replaces"},
                 JSON_OPTION},

@@ -79,7 +79,7 @@ const struct command list_command = {
                 {"all", NULL, "Print every lesson"},
                 {"tags", "A,B", "Only lessons that have all of these tags"},
                 {"pattern", "SLUG", "Only lessons written for this pattern"},
-                {"outcome", "success|failure|partial", "Only lessons that ended so"},
+                {"outcome", "OUTCOME", "Only lessons that ended in success, failure or partial"},
                 {"superseded", NULL, "Include lessons that others have replaced"},
                 JSON_OPTION},
     .run = run,

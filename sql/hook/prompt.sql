@@ -1,5 +1,5 @@
 -- A lesson at every prompt makes an agent worse, so this asks for far more than recall does.
-SELECT 0.8 AS least_score;
+SELECT 0.63 AS least_score;
 
 SELECT iif(length(line) > 600, substr(line, 1, 597) || '...', line) AS result
 FROM (

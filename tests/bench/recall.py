@@ -12,7 +12,7 @@ from functools import cache
 from statistics import mean
 from typing import Any
 
-from support import BUILD, SHARED, connect, value
+from support import BUILD, ROOT, SHARED, connect, value
 
 Record = dict[str, Any]
 Search = Callable[[sqlite3.Connection, str], list[str]]
@@ -63,6 +63,15 @@ def by_recall_within_chatter(db: sqlite3.Connection, query: str) -> list[str]:
     """Hides the query among four unrelated requests."""
     sentences = random.Random(query).sample(unrelated_queries(), 4)
     return by_recall(db, ". ".join([*sentences[:2], query, *sentences[2:]]))
+
+
+def by_prompt_hook(db: sqlite3.Connection, query: str) -> list[str]:
+    """The one lesson, if any, that the hook would show for this prompt."""
+    threshold = (ROOT / "sql/hook/prompt.sql").read_text().split(";")[0]
+    found = db.execute(
+        "SELECT id FROM reflect_recall(?, NULL, 1) WHERE score >= ?", (query, value(db, threshold))
+    )
+    return [row[0] for row in found]
 
 
 def by_plain_bm25(db: sqlite3.Connection, query: str) -> list[str]:
@@ -153,6 +162,7 @@ def main() -> None:
     report("Plain BM25", stores, by_plain_bm25)
     report("Keyword", stores, by_recall)
     report("Keyword, within a long prompt", stores, by_recall_within_chatter)
+    report("Keyword, the hook on a prompt", stores, by_prompt_hook)
     for fusion in () if is_keyword_only else ("weighted", "rrf"):
         for db in stores.values():
             config = f"{SEMANTIC}[semantic]\nfusion = '{fusion}'"
