@@ -43,54 +43,56 @@ static void sync_folder_of(char *path) {
     }
 }
 
-/* The copy gets its name only when whole. A part left by a killed run is made anew. */
-static int copy_atomically(const char *from, const char *part, const char *to,
-                           struct error *error) {
-    (void)unlink(part);
-    int file = open(part, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+/* A copy left by a killed run is made anew. */
+static int write_copy(const char *from, const char *to, struct error *error) {
+    (void)unlink(to);
+    int file = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0) {
         return error_set(error, SQLITE_CANTOPEN, "%s", strerror(errno));
     }
     (void)close(file);
-    int code = copy_database(from, part, error);
-    if (code == SQLITE_OK && rename(part, to) != 0) {
-        code = error_set(error, SQLITE_IOERR, "%s", strerror(errno));
-    }
-    if (code != SQLITE_OK) {
-        (void)unlink(part);
-    }
-    return code;
+    return copy_database(from, to, error);
 }
 
-int backup_beside(sqlite3 *db, const char *label, struct buffer *name, struct error *error) {
+int backup_start(sqlite3 *db, struct buffer *copy, struct error *error) {
     const char *path = sqlite3_db_filename(db, "main");
     if (!path || !*path) {
         return SQLITE_OK;
     }
-    struct buffer part = {0};
-    buffer_printf(&part, "%s.partial", path);
-    buffer_printf(name, "%s.%s", path, label);
-    size_t plain_size = name->size;
-    struct stat status;
-    for (int number = 2; !name->failed && lstat(name->data, &status) == 0; number++) {
-        buffer_truncate(name, plain_size);
-        buffer_printf(name, ".%d", number);
-    }
-    int code = part.failed || name->failed ? error_no_memory(error)
-                                           : copy_atomically(path, part.data, name->data, error);
-    if (code == SQLITE_OK) {
-        sync_folder_of(name->data);
-    } else {
-        error_set(error, code, "cannot write the backup %s before migrating: %s", buffer_text(name),
-                  error->message);
-        buffer_free(name);
-    }
-    buffer_free(&part);
-    return code;
+    buffer_printf(copy, "%s.partial", path);
+    int code = copy->failed ? error_no_memory(error) : write_copy(path, copy->data, error);
+    return code == SQLITE_OK ? code
+                             : error_set(error, code, "cannot write a backup before migrating: %s",
+                                         error->message);
 }
 
-void backup_discard(const struct buffer *name) {
-    if (name->data) {
-        (void)unlink(name->data);
+int backup_keep(sqlite3 *db, const char *label, struct buffer *copy, struct error *error) {
+    if (!copy->data) {
+        return SQLITE_OK;
+    }
+    struct buffer name = {0};
+    buffer_printf(&name, "%s.%s", sqlite3_db_filename(db, "main"), label);
+    size_t plain_size = name.size;
+    struct stat status;
+    for (int number = 2; !name.failed && lstat(name.data, &status) == 0; number++) {
+        buffer_truncate(&name, plain_size);
+        buffer_printf(&name, ".%d", number);
+    }
+    if (name.failed || rename(copy->data, name.data) != 0) {
+        int code = name.failed ? error_no_memory(error)
+                               : error_set(error, SQLITE_IOERR, "cannot name the backup %s: %s",
+                                           name.data, strerror(errno));
+        buffer_free(&name);
+        return code;
+    }
+    buffer_free(copy);
+    *copy = name;
+    sync_folder_of(copy->data);
+    return SQLITE_OK;
+}
+
+void backup_discard(const struct buffer *copy) {
+    if (copy->data) {
+        (void)unlink(copy->data);
     }
 }

@@ -1,12 +1,17 @@
+/* A copy of the store beside it. It gets its name only when the change that called for it is ready,
+ * so that attempts which fail or are killed do not pile up copies.
+ *
+ * The caller holds the write lock. `copy` holds the copy's path, and stays empty for a database in
+ * memory, which needs none. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Copies what is committed to FILE.LABEL, or FILE.LABEL.2 and so on when that exists, and gives the
- * name. The caller holds the write lock. A database in memory needs no copy, and leaves `name`
- * empty, as does a failure. */
-int backup_beside(sqlite3 *db, const char *label, struct buffer *name, struct error *error);
+/* Copies what is committed to FILE.partial. */
+int backup_start(sqlite3 *db, struct buffer *copy, struct error *error);
 
-/* Removes the copy that backup_beside just made, if it made one. */
-void backup_discard(const struct buffer *name);
+/* Renames it to FILE.LABEL, or to FILE.LABEL.2 and so on when that exists. */
+int backup_keep(sqlite3 *db, const char *label, struct buffer *copy, struct error *error);
+
+void backup_discard(const struct buffer *copy);

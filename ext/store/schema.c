@@ -152,7 +152,7 @@ static int adopt(sqlite3 *db, struct error *error) {
 static int migrate_from_0_1(sqlite3 *db, struct buffer *backup, struct error *error) {
     int has_foreign_keys = 0;
     int code = sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &has_foreign_keys);
-    code = code == SQLITE_OK ? backup_beside(db, "0.1-backup", backup, error) : code;
+    code = code == SQLITE_OK ? backup_start(db, backup, error) : code;
     if (code != SQLITE_OK) {
         return code;
     }
@@ -170,7 +170,7 @@ static int migrate_from_0_1(sqlite3 *db, struct buffer *backup, struct error *er
     if (code == SQLITE_ERROR || (code & 0xff) == SQLITE_CONSTRAINT) {
         return error_set(error, SQLITE_MISMATCH, "cannot migrate it from 0.1: %s", error->message);
     }
-    return code;
+    return code == SQLITE_OK ? backup_keep(db, "0.1-backup", backup, error) : code;
 }
 
 /* Looks again, now that the lock is held: another process may have done the work. */
@@ -199,7 +199,7 @@ static int update_atomically(sqlite3 *db, bool is_nested, struct error *error) {
         code = execute(db, is_nested ? "RELEASE reflect_init" : "COMMIT", error);
     }
     if (code != SQLITE_OK) {
-        backup_discard(&backup); /* or every attempt would leave another copy */
+        backup_discard(&backup);
         sqlite3_exec(db, is_nested ? "ROLLBACK TO reflect_init; RELEASE reflect_init" : "ROLLBACK",
                      NULL, NULL, NULL);
     }

@@ -112,7 +112,10 @@ static int run_statement(sqlite3_stmt *statement, struct variables *variables,
 int script_run(struct store *store, const char *path, struct variables *variables,
                struct error *error) {
     const char *sql = embedded_text(path);
-    int code = sql ? SQLITE_OK : error_set(error, SQLITE_INTERNAL, "%s is not built in", path);
+    if (!sql) {
+        return error_set(error, SQLITE_INTERNAL, "%s is not built in", path);
+    }
+    int code = SQLITE_OK;
     while (code == SQLITE_OK && !variables->arena.failed && *sql) {
         sqlite3_stmt *statement = NULL;
         code = statements_get(&store->statements, sql, &statement, error);

@@ -1,5 +1,5 @@
 /* checkpoint STORE: runs each line of stdin as SQL on a host's connection, or trims the log for the
- * line "trim", and prints the result code. A test can so act between a commit and its checkpoint. */
+ * line "trim", and prints the result code. A test can act between a commit and its checkpoint. */
 #include "host/store.h"
 
 #include <stdio.h>

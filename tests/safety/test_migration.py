@@ -135,6 +135,20 @@ def test_a_kill_at_any_write_loses_nothing(old, tmp_path, call, step):
     assert status == 0 and count > 1
 
 
+@pytest.mark.unsanitized
+def test_killed_attempts_do_not_pile_up_backups(old, tmp_path):
+    """As a hook's would, on a store too large for its one second."""
+    watched = ["-P", f"{old}.partial", "-e", "inject=/rename.*:signal=KILL"]
+    program = server_under(tmp_path, "strace", "-o", "/dev/null", *watched)
+    for _ in range(3):
+        victim = Server(tmp_path, program=program)
+        with pytest.raises(EOFError):
+            total(victim)
+        victim.close()
+    assert migrate(tmp_path) == 4
+    assert [backup.name for backup in backups(old)] == ["reflect.db.0.1-backup"]
+
+
 USERS_OWN = f"""
     CREATE TABLE notes (lesson_id REFERENCES reflections (id) ON DELETE CASCADE, note);
     INSERT INTO notes VALUES ('{FIRST}', 'mine');
