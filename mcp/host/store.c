@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -195,7 +196,7 @@ void store_abandon(struct store *store) {
     store_close(store);
 }
 
-int store_create_file(const char *path, struct error *error) {
+static int create_file(const char *path, struct error *error) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file >= 0) {
         (void)close(file);
@@ -204,6 +205,27 @@ int store_create_file(const char *path, struct error *error) {
                          strerror(errno));
     }
     return SQLITE_OK;
+}
+
+/* A process that still has a deleted store open keeps its -shm file alive, and the new store would
+ * take that index of the old log for its own. The folder's lock keeps a rival from making the store
+ * between the look and the unlink. */
+int store_create_file(const char *path, struct error *error) {
+    struct arena arena = {0};
+    struct buffer index = {0};
+    buffer_printf(&index, "%s-shm", path);
+    const char *parent = path_parent(&arena, path);
+    int folder = parent ? open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder >= 0 && !index.failed && flock(folder, LOCK_EX) == 0 && !path_exists(path)) {
+        (void)unlink(index.data);
+    }
+    int code = create_file(path, error);
+    if (folder >= 0) {
+        (void)close(folder);
+    }
+    buffer_free(&index);
+    arena_free(&arena);
+    return code;
 }
 
 bool store_has_moved(const struct store *store) {

@@ -140,7 +140,7 @@ def test_a_deleted_store_is_made_anew(tmp_path, whole_folder):
     store = store_in(tmp_path)
     with Server(tmp_path) as first, Server(tmp_path) as second:
         first.store("Deleted with the file")
-        second.recall("file")
+        second.store("Known to the second server alone")
         if whole_folder:
             shutil.rmtree(store.parent)
         else:
