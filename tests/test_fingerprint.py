@@ -15,6 +15,7 @@ def fingerprint(db, message, code=None, test=None, evaluator="auto"):
     [
         ("failed at {}: bad", "src/a.rs:12:5", "src/b.rs:140:17"),
         ("{}: error TS2304: Cannot find name 'a'.", "a.ts(1,2)", "lib/b.ts(30,4)"),
+        ("cannot load /app/vite.config.ts.timestamp-{}.mjs", "1700000000001-3a", "1700000099999-f"),
         ("bad key in {}", "conf/app.yaml:3", "conf/app.yaml:41"),
         ("Expecting value: line {}", "1 column 1 (char 0)", "12 column 30 (char 415)"),
         ("Unexpected token ({})", "3:4", "17:20"),

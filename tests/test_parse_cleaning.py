@@ -37,6 +37,7 @@ MANGLINGS = {
     "Lerna": prefixed("@shop/web: "),
     "concurrently": prefixed("[1] "),
     "Compose": prefixed("tests-1  | "),
+    "act": prefixed("[CI/test]   | "),
     "Docker": prefixed("#12 3.456 "),
     "progress": prefixed("10%\r100%\r\x1b[K"),
     "PowerShell": through_powershell,
@@ -58,6 +59,33 @@ def test_mangling_changes_nothing(db, name, mangling):
     mangled = MANGLINGS[mangling](fixture(name))
     assert clean["errors"]
     assert report(db, "auto", mangled.encode() if isinstance(mangled, str) else mangled) == clean
+
+
+@pytest.mark.parametrize("code_page", ["ascii", "cp852", "cp866", "cp932", "cp949", "cp1251"])
+@pytest.mark.parametrize("name", ["jest/default", "jest/verbose", "vitest/default"])
+def test_failures_are_placed_whatever_became_of_the_symbols(db, name, code_page):
+    garbled = fixture(name).encode().decode(code_page, "replace").replace("\ufffd", "?")
+    clean = errors(db, "auto", fixture(name), "file", "line")
+    assert clean
+    assert sorted(errors(db, "auto", garbled, "file", "line"), key=str) == sorted(clean, key=str)
+
+
+@pytest.mark.parametrize("escape", ["", "←"])
+@pytest.mark.parametrize("name", ["cargo_test/build-colour", "eslint/colour", "tsc/pretty"])
+def test_colours_that_lost_their_escape_byte_are_removed(db, name, escape):
+    pasted = fixture(name).replace("\x1b", escape)
+    assert report(db, "auto", pasted) == report(db, "auto", fixture(name))
+
+
+@pytest.mark.parametrize("name", [*LOGS, "maven/surefire"])
+def test_a_numbered_listing_of_a_log_is_not_read(db, name):
+    lines = enumerate(fixture(name).splitlines(keepends=True), 1)
+    assert errors(db, "auto", "".join(f"{n:6}\t{line}" for n, line in lines).encode()) == []
+
+
+def test_parameters_that_look_like_colours_stay(db):
+    log = "FAILED test_a.py::test_span[0m] - assert [1m] == [22m]"
+    assert errors(db, "auto", log, "test", "message") == [("test_span[0m]", "assert [1m] == [22m]")]
 
 
 def test_lines_that_powershell_wrapped_are_joined(db):

@@ -49,6 +49,41 @@ def test_what_a_passing_test_prints_is_not_a_failure(db):
     assert errors(db, "auto", log + printed, "file", exit_code=0) == [("a.c",)]
 
 
+def test_a_later_pass_does_not_excuse_an_earlier_step(db):
+    log = "make: *** [Makefile:2: docs] Error 1\n" + fixture("pytest/passing")
+    assert report(db, "auto", log, 0)["passed"] is False
+
+
+@pytest.mark.parametrize("name", ["maven/compile", "maven/surefire", "node/uncaught"])
+def test_the_last_three_lines_of_a_failure_fail(db, name):
+    last_lines = "".join(fixture(name).splitlines(keepends=True)[-3:])
+    assert report(db, "auto", last_lines, 0)["passed"] is False
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sh: 1: eslint: not found",
+        "/bin/bash: line 1: cargo: command not found",
+        "zsh: command not found: go",
+        "'tsc' is not recognized as an internal or external command,",
+        "C:\\Python\\python.exe: No module named pytest",
+    ],
+)
+def test_a_missing_program_fails_unless_the_run_exits_cleanly(db, line):
+    assert errors(db, "auto", line, "message") == [(line,)]
+    assert report(db, "auto", line, 0)["passed"] is True
+
+
+@pytest.mark.parametrize("name", ["pytest/default", "pytest/quiet", "pytest/tb-line"])
+def test_a_cut_traceback_is_never_given_to_the_wrong_test(db, name):
+    lines = fixture(name).splitlines(keepends=True)
+    whole = dict(errors(db, "auto", fixture(name), "test", "fingerprint"))
+    for start in range(len(lines)):
+        found = errors(db, "auto", "".join(lines[start:]), "test", "fingerprint", "line")
+        assert all(whole[test] == key for test, key, line in found if line)
+
+
 def test_one_task_of_a_workspace_does_not_excuse_another(db):
     log = """
         web:test:  RUN  v3.2.4 /app

@@ -26,6 +26,10 @@ def redact(db, text):
     return once
 
 
+def test_a_bot_token_goes_but_not_its_number(db):
+    assert redact(db, f"/bot1234567:AA{made_up(33)}/send") == f"/bot1234567:{MARK}/send"
+
+
 TOKENS = [
     *(prefix + made_up(40) for prefix in ("ghp_", "gho_", "github_pat_", "glpat-", "npm_", "hf_")),
     *(prefix + made_up(48) for prefix in ("sk-", "sk-ant-api03-", "sk-proj-", "sk_live_", "AIza")),

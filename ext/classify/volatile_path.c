@@ -93,6 +93,7 @@ struct stretch volatile_path(struct span path, struct span after) {
                         after_last(name, ascii_is_digit).size == name.size;
         return (struct stretch){path.size, is_named ? name : span_head(extension, 4)};
     }
+    name = span_head(name, span_find(name, ".timestamp-")); /* Vite's copy of its configuration */
     bool is_in_checkout = is_source && is_separator(path.data[0]) && !is_url;
     return is_in_checkout ? (struct stretch){path.size, name} : (struct stretch){0};
 }

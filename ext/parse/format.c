@@ -167,9 +167,18 @@ static bool read_any_frame(struct draft *draft, struct span text) {
 
 void draft_read_trace(struct draft *draft, struct span trace) {
     int wanted = draft->message.size ? 0 : MOST_TRACE_MESSAGE_LINES;
+    bool wants_exception = false; /* Python names it after the frames */
+    bool lacks_message = wanted > 0;
     while (trace.size) {
         struct span text = span_trim(span_take_until(&trace, '\n'));
-        if (read_any_frame(draft, text) || span_starts(text, "note: run with")) {
+        bool is_marked = span_take(&text, "E   ");
+        text = span_trim_start(text);
+        wants_exception |= span_is(text, "Traceback (most recent call last):");
+        if (lacks_message && (wants_exception || is_marked) && names_exception(text)) {
+            field_set(&draft->message, text);
+            wants_exception = false;
+            wanted = 0;
+        } else if (read_any_frame(draft, text) || span_starts(text, "note: run with")) {
             wanted = draft->message.size ? 0 : wanted;
         } else if (wanted && text.size) {
             field_add(&draft->message, "\n", text);
@@ -182,6 +191,7 @@ void tests_begin(struct parser *parser) {
     parser->is_recognised = true;
     parser->awaits_ending = true;
     if (!parser->log->running) {
+        parser->log->failed_before_tests |= parser->log->run_failed;
         parser->log->running = parser;
         parser->log->running_source = parser->log->source;
     }
@@ -227,7 +237,8 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
         parser->passed += passed;
         parser->failed += failed;
         parser->log->last_tally_at = parser->log->position;
-        if (parser->log->run_failed_source == parser->log->source) {
+        if (parser->log->run_failed_source == parser->log->source &&
+            !parser->log->failed_before_tests) {
             parser->log->run_failed = false; /* a test only printed it */
         }
     }

@@ -96,6 +96,7 @@ struct format {
     const char *first_bytes; /* how the bodies of the lines that open its blocks can start */
     const char *last_bytes;  /* or how they can end */
     bool reads_places;       /* also offer it each line that starts with a place */
+    bool reads_marks;        /* and each that starts with a symbol, however garbled */
     bool reads_all;          /* offer it every line */
     bool yields;             /* has no blocks, so it is not asked first about the next line */
     bool has_ending;         /* the tool always closes with a summary */

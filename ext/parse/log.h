@@ -16,6 +16,7 @@ struct log {
     size_t position;
     size_t last_tally_at;
     bool run_failed;
+    bool failed_before_tests; /* so no test can have merely printed it */
     /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
     uint64_t source, running_source, run_failed_source;
     bool is_cut;

@@ -59,6 +59,13 @@ static bool marks_cut(struct span body) {
            has_any(body, LIST("truncated", "lines omitted", "characters omitted"));
 }
 
+/* A line of `cat -n` or `nl`, which shows a file and not a run. */
+static bool is_numbered(const struct line *line) {
+    struct span body = line->body;
+    int number = 0;
+    return line->indent && span_take_int(&body, &number) && span_starts(body, "\t");
+}
+
 static void leave(struct parser *parser) {
     if (parser && parser->format->leave) {
         parser->format->leave(parser);
@@ -115,7 +122,7 @@ static void dispatch(struct log_reader *reader, struct span text) {
     if (reader->document.depth && document_read_line(&reader->document, log, &line)) {
         return;
     }
-    if (reader->quotation && is_quoted(reader, &line)) {
+    if ((reader->quotation && is_quoted(reader, &line)) || is_numbered(&line)) {
         return;
     }
     if (current && current->format->read_line(current, &line)) {
@@ -162,8 +169,9 @@ static void enlist(struct log_reader *reader, size_t index, const char *wanted) 
     for (const char *byte = format->last_bytes; byte && *byte; byte++) {
         reader->by_last_byte[(unsigned char)*byte] |= 1U << index;
     }
-    for (size_t byte = 0; format->reads_all && byte <= UINT8_MAX; byte++) {
-        reader->by_first_byte[byte] |= 1U << index;
+    for (size_t byte = 0; (format->reads_all || format->reads_marks) && byte <= UINT8_MAX; byte++) {
+        bool is_wanted = format->reads_all || byte == '?' || byte > INT8_MAX;
+        reader->by_first_byte[byte] |= (uint32_t)is_wanted << index;
     }
     reader->place_readers |= (uint32_t)format->reads_places << index;
 }
@@ -228,7 +236,7 @@ void log_reader_close(struct log_reader *reader) {
         }
     }
     lines_free(&reader->lines);
-    buffer_free(&reader->wrappers.held);
+    wrappers_free(&reader->wrappers);
     buffer_free(&reader->document.text);
     findings_free(&reader->log.findings);
     arena_free(&reader->arena);

@@ -16,10 +16,13 @@ bool starts_with_any(struct span text, const char *const *prefixes) {
 }
 
 bool ends_with_any(struct span text, const char *const *suffixes) {
-    while (*suffixes && !span_ends(text, *suffixes)) {
-        suffixes++;
+    for (; text.size && *suffixes; suffixes++) {
+        size_t size = strlen(*suffixes);
+        if ((*suffixes)[size - 1] == text.data[text.size - 1] && span_ends(text, *suffixes)) {
+            return true;
+        }
     }
-    return *suffixes != NULL;
+    return false;
 }
 
 bool has_any(struct span text, const char *const *needles) {
@@ -93,6 +96,15 @@ struct span without_duration(struct span text) {
     return is_timed ? span_trim_end(name) : text;
 }
 
+bool take_garbled_mark(struct span *text) {
+    size_t size = 0;
+    while (size < text->size && (text->data[size] == '?' || text->data[size] & 0x80)) {
+        size++;
+    }
+    *text = size ? span_trim_start(span_from(*text, size)) : *text;
+    return size > 0;
+}
+
 /* Small enough that a few can be added. */
 static int bounded(int count) {
     return count < LARGEST_COUNT ? count : LARGEST_COUNT;
@@ -136,8 +148,9 @@ bool looks_like_path(struct span text) {
         return false;
     }
     if (has_extension(text)) {
-        return !has_any(text, LIST(": ", "\"", " = ", "('")) &&
-               (!span_has(text, "://") || span_starts(text, "file:"));
+        return is_word(text, "/\\._-") ||
+               (!has_any(text, LIST(": ", "\"", " = ", "('", "\t", "   ")) &&
+                (!span_has(text, "://") || span_starts(text, "file:")));
     }
     return (is_word(text, "/\\._-+") && !ascii_is_digit(text.data[0]) &&
             has_any(text, LIST("/", "\\"))) ||
@@ -238,7 +251,7 @@ bool read_javascript_frame(struct span text, struct place *place) {
 
 bool read_vitest_frame(struct span text, struct place *place) {
     struct span function;
-    if (!span_take(&text, "❯ ")) {
+    if (!take_garbled_mark(&text)) { /* "❯" */
         return false;
     }
     if (!span_has(text_before(text, " "), "/")) {

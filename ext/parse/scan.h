@@ -34,6 +34,10 @@ struct span take_bracketed_end(struct span *text, const char *open, const char *
 /* Removes a closing " 12ms" or " (1.2 s)". */
 struct span without_duration(struct span text);
 
+/* Steps over what a console has made of a symbol that its code page lacks: question marks or
+ * foreign letters, which may have swallowed the space after them. */
+bool take_garbled_mark(struct span *text);
+
 /* The 2 of "2 failed" and of "Failures: 2", or 0. */
 int count_before(struct span text, const char *word);
 int count_after(struct span text, const char *label);

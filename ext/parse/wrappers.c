@@ -69,10 +69,17 @@ static bool take_hash_mark(struct span *text) {
             take_gap(text));
 }
 
-/* "[0] " and "[web] ", but not Maven's "[ERROR] " or the "[gw0] " of a pytest worker */
+/* "[0] ", "[web] ", the "[CI/test]   | " of act and a Jenkins branch before Maven's level, but not
+ * that level itself or the "[gw0] " of a pytest worker */
 static bool take_label(struct span *text) {
     span_take(text, "[");
     struct span label = span_take_until(text, ']');
+    if (span_has(label, "/") && label.data[0] != '@' && take_any(text, LIST("   | ", "   |"))) {
+        return true;
+    }
+    if (starts_with_any(*text, LIST(" [INFO]", " [WARNING]", " [ERROR]"))) {
+        return !span_is(label, "ERROR") && !span_is(label, "WARNING") && span_take(text, " ");
+    }
     return is_word(label, "@/:_-") && !ascii_is_upper(label.data[0]) &&
            !starts_with_any(label, LIST("gw", "error", "warn")) && span_take(text, " ");
 }
@@ -224,8 +231,48 @@ static void unwrap(struct wrappers *wrappers, struct span line, size_t width) {
     }
 }
 
+/* Steps over "[1;31m", or gcc's "[m[K". */
+static bool take_colour(struct span *text) {
+    int number = 0;
+    if (!span_take(text, "[") || (!span_take_int(text, &number) && !span_starts(*text, "m[K"))) {
+        return false;
+    }
+    while (span_take(text, ";") && span_take_int(text, &number)) {
+    }
+    return take_any(text, LIST("m[K", "m"));
+}
+
+static bool resets_colour(struct span line) {
+    for (span_take_until(&line, '['); line.size; span_take_until(&line, '[')) {
+        if (take_any(&line, LIST("0m", "39m", "22m", "m[K")) && !span_starts(line, "]")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A log that was pasted or passed through a pager has lost its escape bytes, or shows them as
+ * arrows, but keeps the rest of each colour. Only a reset shows that "[1m" is one. */
+static struct span without_colours(struct buffer *out, struct span line) {
+    buffer_truncate(out, 0);
+    while (line.size) {
+        struct span rest = line;
+        take_any(&rest, LIST("←", "␛"));
+        if (take_colour(&rest)) {
+            line = rest;
+        } else {
+            buffer_add_char(out, line.data[0]);
+            line = span_from(line, 1);
+        }
+    }
+    return buffer_span(out);
+}
+
 void wrappers_feed(void *context, struct span line) {
     struct wrappers *wrappers = context;
+    if (resets_colour(line)) {
+        line = without_colours(&wrappers->uncoloured, line);
+    }
     wrappers->source = 0;
     for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &wrappers->source); count++) {
     }
@@ -248,7 +295,12 @@ void wrappers_feed(void *context, struct span line) {
 
 bool wrappers_finish(struct wrappers *wrappers) {
     give_held(wrappers);
-    bool failed = wrappers->held.failed;
-    buffer_free(&wrappers->held);
+    bool failed = wrappers->held.failed || wrappers->uncoloured.failed;
+    wrappers_free(wrappers);
     return !failed;
+}
+
+void wrappers_free(struct wrappers *wrappers) {
+    buffer_free(&wrappers->held);
+    buffer_free(&wrappers->uncoloured);
 }

@@ -13,7 +13,8 @@ struct wrappers {
     int record_lines;     /* how many more lines may belong to a PowerShell error record */
     bool in_record;       /* past the record's message */
     bool follows_record;  /* the blank line after it is its own too */
-    struct buffer held;   /* a line that PowerShell may have wrapped */
+    struct buffer uncoloured;
+    struct buffer held; /* a line that PowerShell may have wrapped */
 };
 
 /* Takes void * to serve as the `take` of struct lines. */
@@ -21,3 +22,4 @@ void wrappers_feed(void *context, struct span line);
 
 /* Gives what is held and frees it. False when memory ran out at any point. */
 bool wrappers_finish(struct wrappers *wrappers);
+void wrappers_free(struct wrappers *wrappers);

@@ -3,7 +3,7 @@
 
 #include "base/sqlite.h"
 
-enum { LONGEST_AUTHORITY = 2048, TOKEN_SAMPLE = 200 };
+enum { LONGEST_AUTHORITY = 2048, TOKEN_SAMPLE = 200, SHORTEST_BOT_TOKEN = 33 };
 
 enum token_body {
     BODY_ANY,    /* the prefix is proof enough */
@@ -112,7 +112,17 @@ static size_t token_size(struct span rest) {
     return 0;
 }
 
+/* Telegram's is the bot's number, a colon and "AA...". */
+static bool is_bot_token(struct span text, struct span word) {
+    return word.size >= SHORTEST_BOT_TOKEN && span_starts(word, "AA") &&
+           word.data - text.data > 1 && word.data[-1] == ':' && ascii_is_digit(word.data[-2]) &&
+           looks_random(word);
+}
+
 struct span find_token(struct span text, struct span word) {
+    if (is_bot_token(text, word)) {
+        return word;
+    }
     /* A word may begin with the rest of an escape, as in "\nghp_..." and "%20ghp_...". */
     char before = (char)(word.data > text.data ? word.data[-1] : ' ');
     size_t escape = before == '\\' ? 1 : before == '%' ? 2 : 0;

@@ -8,8 +8,9 @@ struct cargo {
     enum block block;
     bool is_running;
     bool is_nextest;
-    bool in_sections; /* past "failures:" */
-    bool in_output;   /* within "---- name stdout ----" */
+    bool runs_program; /* past the last line of `cargo run` itself */
+    bool in_sections;  /* past "failures:" */
+    bool in_output;    /* within "---- name stdout ----" */
     bool shows_successes;
     bool has_reason;
     bool wants_label;
@@ -79,7 +80,13 @@ static bool is_cargo_error(struct span message) {
                                          "failed to load manifest", "failed to select a version",
                                          "no matching package named", "could not find `Cargo.toml`",
                                          "linking with `", "linker `", "no test target named",
-                                         "process didn't exit successfully", "failed to get `"));
+                                         "process didn't exit successfully", "failed to get `",
+                                         "no such command: `"));
+}
+
+static bool is_cargo_warning(struct span message) {
+    return has_any(message, LIST("unused manifest key", "for the non root package will be ignored",
+                                 "virtual workspace defaulting to", "output filename collision"));
 }
 
 static void locate_diagnostic(struct parser *parser, const struct place *place) {
@@ -103,13 +110,17 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
         return false;
     }
     cargo->block = IN_NOTHING;
+    if (span_starts(text, "Failed to parse ") && span_has(text, ".py")) {
+        return false; /* ruff's */
+    }
     if (!cargo->in_output && read_closing_line(parser, text, is_warning)) {
         return true;
     }
     struct draft *draft = &parser->draft;
     if (!cargo->in_output) {
         bool is_building = parser->awaits_ending && !cargo->is_running && !is_warning;
-        bool is_sure = span_starts(code, "E0") || is_cargo_error(text) || is_building;
+        bool is_sure = span_starts(code, "E0") || is_building ||
+                       (is_warning ? is_cargo_warning(text) : is_cargo_error(text));
         draft = draft_begin(parser, code.size ? stage_of(code, text) : STAGE_SETUP, text);
         draft->is_warning = is_warning;
         draft->proof = is_sure ? PROOF_CRASH : PROOF_GUESS;
@@ -185,7 +196,7 @@ static bool read_diagnostic(struct parser *parser, const struct line *line) {
     struct span body = line->body;
     struct place place;
     bool is_near = cargo->block_lines++ < LONGEST_DIAGNOSTIC_GAP;
-    if (span_take(&body, "--> ")) {
+    if (take_any(&body, LIST("--> ", "╭▸ "))) {
         if (!draft->line && take_place(&body, &place) &&
             (draft->is_open || parser->is_named || draft->code.size ||
              has_any(place.file, LIST(".rs", ".toml")))) {
@@ -343,12 +354,20 @@ static void read_test_output(struct parser *parser, struct span body) {
     } else if (!cargo->has_reason && starts_with_any(body, LIST("Error: ", "Test executable failed",
                                                                 "Test compiled successfully"))) {
         field_set(&draft->message, body);
+    } else if (span_take(&body, "at ") && draft->is_in_library && take_place(&body, &place)) {
+        span_take(&place.file, "./");
+        draft_ascend(draft, &place); /* a frame of the backtrace */
     }
 }
 
-/* Without capture, the error that a test returns is printed as it runs. */
+/* The error that `main` returns, or a test whose output is not captured. */
 static bool read_returned_error(struct parser *parser, struct span text) {
     struct cargo *cargo = parser->state;
+    if (cargo->runs_program && !cargo->is_running && span_starts(text, "Error: ")) {
+        draft_begin(parser, STAGE_TESTS, text)->proof = PROOF_LOGGED;
+        cargo->block = IN_CAUSES;
+        return true;
+    }
     if (!cargo->is_running || !cargo->started.size || !span_starts(text, "Error: ")) {
         return false;
     }
@@ -468,8 +487,12 @@ static bool read_progress(struct parser *parser, struct span body) {
             return false;
         }
         parser->is_recognised = parser->awaits_ending = true;
+    } else if (span_starts(body, "Running unittests ")) {
+        parser->is_recognised = parser->awaits_ending = true;
+    } else if (span_starts(body, "Running `") && span_has(body, "target")) {
+        ((struct cargo *)parser->state)->runs_program = true;
     } else if (span_starts(body, "process didn't exit successfully: ") &&
-               span_has(body, "(signal: ")) {
+               has_any(body, LIST("(signal: ", "(exit code: 0x"))) {
         struct span program;
         split_last(body, "` ", &program, &body);
         field_add(&draft_begin(parser, STAGE_TESTS, span_of("the test process died"))->message, " ",
@@ -478,6 +501,21 @@ static bool read_progress(struct parser *parser, struct span body) {
     } else {
         return false;
     }
+    return true;
+}
+
+/* "Diff in src/a.rs:3:" or "Diff in src/a.rs at line 3:", from `cargo fmt --check` */
+static bool read_unformatted(struct parser *parser, struct span text) {
+    struct place place = {0};
+    if (!span_take(&text, "Diff in ") ||
+        !(split_first(text, " at line ", &place.file, &text) ? span_take_int(&text, &place.line)
+                                                             : take_place(&text, &place)) ||
+        !span_ends(place.file, ".rs")) {
+        return false;
+    }
+    draft_set_place(draft_begin(parser, STAGE_LATE_CHECKS, span_of("Diff in the formatting")),
+                    &place);
+    tool_ended(parser, 0, text);
     return true;
 }
 
@@ -506,7 +544,7 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     if (is_test_line || read_returned_error(parser, line->body) ||
-        read_headline(parser, text, NULL) ||
+        read_headline(parser, text, NULL) || read_unformatted(parser, text) ||
         (line->indent &&
          (read_progress(parser, line->body) || read_nextest_line(parser, line->body)))) {
         return true;
@@ -559,7 +597,7 @@ static void read_json(struct parser *parser, const struct json *root) {
 const struct format cargo_format = {
     .name = "cargo_test",
     .state_size = sizeof(struct cargo),
-    .first_bytes = "ewtrfsp-CEFSTPAL",
+    .first_bytes = "ewtrfsp-CDEFRSTPAL",
     .reads_places = true,
     .has_ending = true,
     .repeats = true,

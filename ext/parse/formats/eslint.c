@@ -7,9 +7,14 @@ struct eslint {
     bool has_crashed;
 };
 
-static bool is_script(struct span file) {
-    return ends_with_any(file, LIST(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts",
-                                    ".vue", ".svelte", ".astro"));
+/* Plugins also lint JSON, Markdown and styles. */
+static bool names_file(struct span text) {
+    bool is_absolute = text.data[0] == '/' || span_starts(span_from(text, 1), ":\\");
+    return (is_absolute ||
+            ends_with_any(text, LIST(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts",
+                                     ".vue", ".svelte", ".astro", ".json", ".md", ".mdx", ".html",
+                                     ".css", ".yml", ".yaml"))) &&
+           looks_like_path(text);
 }
 
 static struct draft *add(struct parser *parser, const struct place *place, bool is_warning,
@@ -95,7 +100,8 @@ static bool read_closing_line(struct parser *parser, struct span text) {
     if (span_ends(text, ")") && has_any(text, LIST(" problem (", " problems (")) &&
         span_has(text, " warning")) {
         tool_ended(parser, count_before(text, "error"), text);
-    } else if (parser->awaits_ending && ends_with_any(text, LIST(" problem", " problems"))) {
+    } else if ((parser->awaits_ending && ends_with_any(text, LIST(" problem", " problems"))) ||
+               span_ends(text, "No ESLint warnings or errors")) {
         tool_ended(parser, 0, text);
     } else if (span_starts(text, "ESLint found too many warnings")) {
         draft_begin(parser, STAGE_LATE_CHECKS, text);
@@ -136,9 +142,7 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (!body.size || read_stylish(parser, body)) {
         return true;
     }
-    if (!line->indent &&
-        (is_script(body) || body.data[0] == '/' || span_starts(span_from(body, 1), ":\\")) &&
-        looks_like_path(body)) {
+    if (!line->indent && names_file(body)) {
         field_set(&eslint->file, body);
         eslint->wants_rule = false;
         return false; /* only the next line shows whose it is */
@@ -149,7 +153,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     if (eslint->wants_rule && parser->draft.is_open) {
-        struct span rule = take_rule(&body);
+        bool is_wrapped_rule = is_word(body, "@/-_") && span_has(body, "-") && body.data[0] != '-';
+        struct span rule = is_wrapped_rule ? body : take_rule(&body);
         /* An excerpt's "12 |   name" is source, but a rule after an empty line of it has a dash. */
         if (!span_ends(span_trim(body), "|") || span_has(rule, "-")) {
             field_set(&parser->draft.code, rule);

@@ -4,7 +4,7 @@
 static bool is_c_family(struct span file) {
     return ends_with_any(file, LIST(".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".hxx",
                                     ".inc", ".inl", ".ipp", ".tcc", ".m", ".mm", ".cu", ".ino",
-                                    ".C", ".S", "<stdin>")) ||
+                                    ".C", ".S", ".l", ".y", "<stdin>")) ||
            span_has(file, "/include/");
 }
 
@@ -54,7 +54,8 @@ static bool read_symbol_error(struct parser *parser, struct span text) {
     struct span linker;
     struct place place = {0};
     split_last(origin, ": ", &linker, &origin);
-    if (!take_place(&origin, &place) && !split_first(origin, ":(", &place.file, &origin)) {
+    if (!take_place(&origin, &place) && !split_first(origin, ":(", &place.file, &origin) &&
+        !ends_with_any(origin, LIST(".so", ".o", ".a"))) {
         return false;
     }
     struct span message = text_before(span_from(text, at + strlen(": ")), "; ");
@@ -63,7 +64,13 @@ static bool read_symbol_error(struct parser *parser, struct span text) {
 }
 
 static bool is_driver(struct span program) {
+    struct span name;
+    struct span version;
     drop_suffix(&program, ".exe");
+    if (split_last(program, "-", &name, &version) && version.size &&
+        ascii_is_digit(version.data[0])) {
+        program = name;
+    }
     return !span_has(program, " ") &&
            (ends_with_any(program, LIST("/ld", "\\ld", "-ld", "ld.lld", "ld.gold", "ld.bfd", "gcc",
                                         "g++", "clang", "clang++", "cc1", "cc1plus", "collect2")) ||
@@ -87,9 +94,20 @@ static bool read_driver_line(struct parser *parser, struct span text) {
     return true;
 }
 
+/* "  12 | source" and the carets below it. Taking them spares every other parser a look. */
+static bool is_excerpt(const struct line *line) {
+    struct span body = line->body;
+    int number = 0;
+    return line->indent &&
+           (span_starts(body, "|") || (span_take_int(&body, &number) && span_starts(body, " |")));
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct span text = line->text;
     struct span body = line->body;
+    if (parser->draft.is_open && is_excerpt(line)) {
+        return true;
+    }
     if (span_starts(body, "\"") && drop_suffix(&body, ", referenced from:")) { /* Apple's linker */
         field_add(&draft_begin(parser, STAGE_LATE_CHECKS, span_of("undefined symbol"))->message,
                   " ", body);

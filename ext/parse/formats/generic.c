@@ -105,14 +105,33 @@ static bool reports_failure(struct span body) {
     if (starts_with_any(body, LIST("make", "gmake", "mingw32-make"))) {
         return span_has(body, ": *** ") && !span_ends(body, "(ignored)");
     }
-    return starts_with_any(body, LIST("npm ERR! code", "npm error code", "npm error Lifecycle",
-                                      "npm ERR! Lifecycle", "npm error Missing script",
-                                      "npm ERR! Test failed", "ELIFECYCLE ", "[ELIFECYCLE]",
-                                      "ERR_PNPM_", "error Command failed with exit code",
-                                      "ninja: build stopped", "Process completed with exit code",
-                                      "Build FAILED.", "Failed!  - Failed:", "Failed to compile.",
-                                      "FAILURES!", "The following tests FAILED:", "CMake Error",
-                                      "ERROR  run failed", "- exit code: "));
+    return starts_with_any(
+        body, LIST("npm ERR! code", "npm error code", "npm error Lifecycle", "npm ERR! Lifecycle",
+                   "npm error Missing script", "npm ERR! Test failed", "ELIFECYCLE ",
+                   "[ELIFECYCLE]", "ERR_PNPM_", "error Command failed with exit code",
+                   "ninja: build stopped", "Process completed with exit code", "Build FAILED.",
+                   "Failed!  - Failed:", "Failed to compile.", "FAILURES!",
+                   "The following tests FAILED:", "CMake Error", "ERROR  run failed",
+                   "- exit code: ", "- files were modified by this hook", "ruff failed"));
+}
+
+/* What sh, bash, zsh, cmd, PowerShell and `python -m` say of a program that is not there. */
+static bool read_missing_program(struct parser *parser, struct span text) {
+    if (!has_any(text, LIST(" not ", "No module"))) {
+        return false;
+    }
+    struct span speaker = text_before(text, ": ");
+    bool is_shell = ends_with_any(speaker, LIST("sh", "sh.exe")) && is_word(speaker, "/._-");
+    bool is_missing =
+        (is_shell && (span_ends(text, ": not found") || span_has(text, ": command not found"))) ||
+        (span_starts(span_from(text, speaker.size), ": No module named ") &&
+         span_has(speaker, "python")) ||
+        (starts_with_any(text, LIST("'", "The term '")) &&
+         span_has(text, "' is not recognized as "));
+    if (is_missing) {
+        draft_begin(parser, STAGE_SETUP, text)->proof = PROOF_LOGGED;
+    }
+    return is_missing;
 }
 
 static bool read_line(struct parser *parser, struct line *line) {
@@ -120,13 +139,13 @@ static bool read_line(struct parser *parser, struct line *line) {
         run_failed(parser);
         return false;
     }
-    return read_annotation(parser, line->text) ||
+    return read_annotation(parser, line->text) || read_missing_program(parser, line->text) ||
            (line_find_place(line) && read_diagnostic(parser, line));
 }
 
 const struct format generic_format = {
     .name = "generic",
-    .first_bytes = "0123456789mgnE[ePBFTC-:",
+    .first_bytes = "0123456789mgnE[ePBFTC-:rsbzp/'D",
     .reads_places = true,
     .yields = true,
     .repeats = true,

@@ -1,7 +1,7 @@
 /* go test (also -v and -json), build and vet, and panics. */
 #include "parse/format.h"
 
-enum block { IN_NOTHING, IN_FAILURE, IN_BUILD_ERROR, IN_PANIC, IN_STACK };
+enum block { IN_NOTHING, IN_FAILURE, IN_BUILD_ERROR, IN_PANIC, IN_STACK, IN_RACE };
 enum { MOST_MESSAGE_LINES = 8, MAX_LOGGED_SIZE = 1 << 18 };
 
 struct go {
@@ -10,11 +10,18 @@ struct go {
     int passed, failed; /* in this package */
     int message_lines;
     int logged_lines;
+    bool has_complaint; /* the draft is placed at a line that sounds like a failure */
+    struct field race;  /* the first frame of a data race */
     struct field running;
     struct field last_failed;
     struct field function; /* of the frame whose file comes next */
     struct buffer logged;  /* "\nTest\tline" for what -v prints before it gives the result */
 };
+
+/* t.Log and t.Error print alike, so only the wording can tell them apart. */
+static bool is_complaint(struct span text) {
+    return has_any(text, LIST("rror", "ail", "want", "xpect", "got", "should", "!=", "mismatch"));
+}
 
 /* One line of what a test logged, which testify spreads over labelled lines. */
 static void add_logged(struct go *go, struct draft *draft, struct span text) {
@@ -26,6 +33,14 @@ static void add_logged(struct go *go, struct draft *draft, struct span text) {
             draft_set_place(draft, &place);
             draft->message.size = 0;
             go->message_lines = 0;
+        } else if (!go->has_complaint && is_complaint(rest)) {
+            draft_set_place(draft, &place);
+        }
+        go->has_complaint |= is_testify || is_complaint(rest);
+        struct span race = field_span(&go->race);
+        if (span_has(rest, "race detected") && take_place(&race, &place)) {
+            draft_set_place(draft, &place);
+            go->race.size = 0;
         }
         text = span_from(rest, 1);
     } else if (starts_with_any(text, LIST("Error Trace:", "Test:"))) {
@@ -79,6 +94,7 @@ static void read_failure(struct parser *parser, struct span test) {
     }
     draft_begin_test(parser, MENTION_NONE, test);
     go->message_lines = 0;
+    go->has_complaint = false;
     recall_logged(go, draft);
     draft->is_open = draft->message.size || !is_subtest(field_span(&go->last_failed), test);
     go->failed += draft->is_open;
@@ -93,6 +109,10 @@ static bool read_test_line(struct parser *parser, struct span body) {
         go->logged_lines = 0;
         go->block = IN_NOTHING;
         tests_begin(parser);
+    } else if (span_starts(body, "Benchmark") && is_word(body, "/_-#=")) {
+        field_set(&go->running, body);
+        go->logged_lines = 0;
+        go->block = IN_NOTHING;
     } else if (span_take(&body, "--- FAIL: ")) {
         read_failure(parser, text_before(body, " "));
     } else if (starts_with_any(body, LIST("--- PASS: ", "--- SKIP: "))) {
@@ -116,6 +136,7 @@ static bool read_package_result(struct parser *parser, struct span text) {
         return false;
     }
     has_failed |= span_is(text, "FAIL");
+    parser->draft.is_open |= has_failed && go->block == IN_PANIC;
     if (has_failed && !go->failed) {
         tests_end(parser);
         tool_ended(parser, 0, text);
@@ -216,6 +237,27 @@ static bool read_build_error(struct parser *parser, struct line *line) {
     return true;
 }
 
+/* The report of a data race lies between two rules, before the test's own line about it. */
+static void read_race(struct go *go, struct line *line) {
+    if (span_starts(line->text, "=====")) {
+        go->block = IN_NOTHING;
+    } else if (!go->race.size && line_find_place(line) && !is_library_file(line->place.file)) {
+        field_set(&go->race, line->body);
+    }
+}
+
+static bool read_module_error(struct parser *parser, struct span text) {
+    bool is_error = span_take(&text, "go: ") &&
+                    has_any(text, LIST("go.mod file not found", "missing go.sum entry",
+                                       "cannot find main module", "errors parsing go.mod",
+                                       "updates to go.mod needed", "go.mod requires go",
+                                       "inconsistent vendoring", "unknown revision"));
+    if (is_error) {
+        draft_begin(parser, STAGE_SETUP, text)->proof = PROOF_CRASH;
+    }
+    return is_error;
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct go *go = parser->state;
     struct span text = line->text;
@@ -225,7 +267,10 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (go->block == IN_PANIC || go->block == IN_STACK) {
         return read_panic(parser, line);
     }
-    if (line->indent && go->block == IN_FAILURE) {
+    if (go->block == IN_RACE || span_is(text, "WARNING: DATA RACE")) {
+        go->block = IN_RACE;
+        read_race(go, line);
+    } else if (line->indent && go->block == IN_FAILURE) {
         add_logged(go, &parser->draft, line->body);
     } else if (text.data[0] == '\t' && go->block == IN_BUILD_ERROR) {
         if (starts_with_any(line->body, LIST("have ", "want "))) {
@@ -237,7 +282,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         go->has_header = true;
         return false;
     } else {
-        return begin_panic(parser, text) || read_build_error(parser, line);
+        return begin_panic(parser, text) || read_module_error(parser, text) ||
+               read_build_error(parser, line);
     }
     return true;
 }
@@ -267,7 +313,7 @@ static void release(struct parser *parser) {
 const struct format go_format = {
     .name = "go_test",
     .state_size = sizeof(struct go),
-    .first_bytes = "=-oFP?#pfv",
+    .first_bytes = "=-oFP?#pfvgBW",
     .reads_places = true,
     .repeats = true,
     .read_line = read_line,

@@ -8,6 +8,8 @@ struct jest {
     enum block block;
     bool in_summary; /* "Summary of all failing tests" prints them again */
     int message_lines;
+    size_t garbled_at;
+    struct field garbled_title;
     struct field file;
 };
 
@@ -30,7 +32,8 @@ static void begin_failure(struct parser *parser, struct span title) {
     bool is_repeat = parser->draft.is_open && parser->draft.mention == kind &&
                      span_same(title, field_span(&parser->draft.test));
     if (is_repeat || span_is(title, "Console") || span_starts(title, " ") ||
-        span_has(title, " Warning") || span_starts(title, "Cannot log after tests")) {
+        starts_with_any(title, LIST("Validation Warning", "Deprecation Warning", "Multiple configs",
+                                    "Cannot log after tests"))) {
         jest->block = IN_CONSOLE;
         return;
     }
@@ -49,6 +52,9 @@ static void begin_failure(struct parser *parser, struct span title) {
 static bool is_telling(struct span message, struct span body) {
     if (starts_with_any(body, LIST("- Expected", "+ Received", "- Snapshot", "Require stack:"))) {
         return false;
+    }
+    if (span_has(message, "Jest encountered an unexpected token")) { /* a page of advice follows */
+        return names_exception(body);
     }
     return !span_starts(message, "expect(") ||
            starts_with_any(body, LIST("Expected", "Received", "- ", "+ ", "Matcher error"));
@@ -92,7 +98,11 @@ static bool read_suite(struct parser *parser, struct span body) {
     if (!has_failed && !span_take(&body, "PASS ")) {
         return false;
     }
-    body = span_trim(text_before(body, " ("));
+    struct span remark;
+    if (span_ends(body, ")")) {
+        split_last(body, " (", &body, &remark);
+    }
+    body = span_trim(body);
     if (span_has(body, " > ") || !looks_like_path(body) ||
         !ends_with_any(body, LIST("js", "ts", "jsx", "tsx"))) {
         return false;
@@ -138,21 +148,43 @@ static bool read_summary(struct parser *parser, struct span text) {
     return true;
 }
 
+/* A garbled bullet looks like a garbled tick, but only a failure has its explanation two lines on.
+ */
+static bool note_garbled_title(struct parser *parser, const struct line *line) {
+    struct jest *jest = parser->state;
+    struct span title = line->body;
+    if (line->indent != 2 || !parser->awaits_ending ||
+        starts_with_any(title, LIST("✓", "√", "✕", "×")) || !take_garbled_mark(&title)) {
+        return false;
+    }
+    field_set(&jest->garbled_title, title);
+    jest->garbled_at = line->number;
+    return true;
+}
+
+static void confirm_garbled_title(struct parser *parser, const struct line *line) {
+    struct jest *jest = parser->state;
+    if (jest->garbled_at && line->body.size) {
+        if (line->number == jest->garbled_at + 2 && line->indent >= 4) {
+            begin_failure(parser, field_span(&jest->garbled_title));
+        }
+        jest->garbled_at = 0;
+    }
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct jest *jest = parser->state;
     struct span body = line->body;
-    bool is_ours = parser->is_recognised || parser->is_named;
-    /* A console that lacks the bullet shows a question mark. */
-    if (line->indent <= 2 &&
-        (span_take(&body, "● ") ||
-         (is_ours && line->indent == 2 && span_has(body, " ? ") && span_take(&body, "? ")))) {
+    confirm_garbled_title(parser, line);
+    if (line->indent <= 2 && span_take(&body, "● ")) {
         if (!line->indent && !span_starts(body, "Validation Error")) {
             return false;
         }
         begin_failure(parser, body);
     } else if (line->indent == 2 && span_starts(body, "console.") && is_word(body, ".")) {
         jest->block = IN_CONSOLE;
-    } else if (line->indent <= 1 && (read_suite(parser, body) || read_summary(parser, body))) {
+    } else if (note_garbled_title(parser, line) ||
+               (line->indent <= 1 && (read_suite(parser, body) || read_summary(parser, body)))) {
         jest->block = IN_NOTHING;
     } else if (!body.size || (jest->block == IN_CONSOLE && line->indent > 2)) {
         return true;
@@ -203,7 +235,8 @@ static void read_json(struct parser *parser, const struct json *root) {
 const struct format jest_format = {
     .name = "jest",
     .state_size = sizeof(struct jest),
-    .first_bytes = "FPTSJNc?●×",
+    .first_bytes = "FPTSJNc",
+    .reads_marks = true,
     .has_ending = true,
     .read_line = read_line,
     .leave = leave,

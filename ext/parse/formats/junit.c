@@ -77,6 +77,11 @@ static void on_start(void *context, const char *element, const char **attributes
             draft_begin(parser, STAGE_SETUP, (struct span){0});
         }
         field_set(&parser->draft.message, span_trim(attribute(attributes, "message")));
+        if (attribute(attributes, "file").size) {
+            draft_set_place(&parser->draft,
+                            &(struct place){attribute(attributes, "file"),
+                                            number_attribute(attributes, "line"), 0});
+        }
         parser->draft.is_open = junit->has_failed = junit->in_failure = true;
         buffer_truncate(&junit->trace, 0);
     }
@@ -95,7 +100,11 @@ static void end_failure(struct parser *parser) {
     bool is_fuller =
         names_exception(traced) && memmem(traced.data, traced.size, headline.data, headline.size);
     if (!traced.size || (!is_vague && !is_fuller)) {
+        struct field cause = draft->message;
         draft->message = given;
+        if (span_ends(headline, " failure")) { /* pytest's "collection failure" */
+            field_add(&draft->message, "\n", field_span(&cause));
+        }
     }
     junit->in_failure = false;
 }

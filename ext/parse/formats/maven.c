@@ -154,11 +154,15 @@ static bool read_closing_line(struct parser *parser, struct span text, enum leve
             run_failed(parser);
         }
     } else if (level == LEVEL_ERROR &&
-               starts_with_any(text, LIST("Failed to execute goal", "The goal you",
-                                          "Non-resolvable", "Non-parseable"))) {
+               (starts_with_any(text, LIST("Failed to execute goal", "The goal you",
+                                           "Non-resolvable", "Non-parseable")) ||
+                span_ends(text, " -> [Help 1]"))) {
         tests_end(parser);
         tool_ended(parser, 0, text);
         tool_failed(parser, text_before(text, " -> [Help"));
+    } else if (level == LEVEL_ERROR &&
+               span_starts(text, "[Help 1] ")) { /* all that `tail` leaves */
+        run_failed(parser);
     } else if (span_is(text, "No tests to run.")) {
         tests_tally(parser, 0, 0, text);
     } else if (span_is(text, "Scanning for projects...")) {
@@ -186,6 +190,8 @@ static bool read_line(struct parser *parser, struct line *line) {
     bool is_indented = line->indent || body.size < text.size;
     if (maven->block == IN_DIAGNOSTIC && span_take(&body, "symbol:")) {
         field_add(&parser->draft.message, ": ", span_trim(body));
+    } else if (maven->block == IN_STACK && span_starts(body, "Caused by: ")) {
+        field_add(&parser->draft.message, "\n", body);
     } else if (maven->block == IN_LIST && !span_is(body, "Flakes:")) {
         read_listed(parser, body);
     } else if (level == LEVEL_NONE &&

@@ -38,7 +38,7 @@ static bool read_diagnostic(struct parser *parser, struct line *line) {
     if (!is_warning && !take_any(&text, LIST("error: ", "error:"))) {
         return span_starts(text, "note:");
     }
-    struct span code = take_bracketed_end(&text, "  [", "]");
+    struct span code = take_bracketed_end(&text, " [", "]");
     struct draft *draft = draft_begin(parser, STAGE_TYPES, text);
     draft->is_warning = is_warning;
     draft_set_place(draft, &place);
@@ -73,6 +73,11 @@ static bool read_line(struct parser *parser, struct line *line) {
         parser->is_partial |= span_has(text, "prevented");
         return true;
     }
+    if (span_starts(text, "mypy: ") &&
+        has_any(text, LIST("error: ", "can't read", "cannot read", "Cannot read"))) {
+        draft_begin(parser, STAGE_SETUP, text);
+        return true;
+    }
     if (read_diagnostic(parser, line)) {
         return true;
     }
@@ -93,7 +98,8 @@ static void read_json(struct parser *parser, const struct json *root) {
 const struct format mypy_format = {
     .name = "mypy",
     .state_size = sizeof(struct mypy),
-    .first_bytes = "FS",
+    .first_bytes = "FSm",
+    .last_bytes = ")\"",
     .reads_places = true,
     .has_ending = true,
     .read_line = read_line,

@@ -178,6 +178,14 @@ static bool read_count(struct parser *parser, struct span text) {
     return true;
 }
 
+/* "Node.js v20.1.0", which a sentence about versions is not */
+static bool is_crash_trailer(struct span text) {
+    int part = 0;
+    return span_take(&text, "Node.js v") && span_take_int(&text, &part) && span_take(&text, ".") &&
+           span_take_int(&text, &part) && span_take(&text, ".") && span_take_int(&text, &part) &&
+           !text.size;
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct node *node = parser->state;
     struct span body = line->body;
@@ -189,6 +197,10 @@ static bool read_line(struct parser *parser, struct line *line) {
         parser->draft.is_open = true;
         parser->draft.proof = PROOF_CRASH;
         node->block = IN_NOTHING;
+        return true;
+    }
+    if (is_crash_trailer(line->text)) {
+        run_failed(parser); /* the error itself was cut off */
         return true;
     }
     if (body.data[0] == '^' && span_ends(body, "^")) {

@@ -4,20 +4,35 @@
 #include "parse/format.h"
 
 enum section { IN_NOTHING, IN_PROGRESS, IN_FAILURES, IN_LIST, IN_OTHER };
-enum { MOST_MESSAGE_LINES = 4, KEY_BY_ORDER = 1 };
+enum { MOST_MESSAGE_LINES = 4, KEY_BY_ORDER = 1, KEY_HEADLESS = 2 };
 
 struct pytest {
     enum section section;
     bool has_header; /* so a summary will follow */
     bool in_failure;
-    bool in_captured;   /* within what the failed test printed */
-    bool has_exception; /* since the last link of a chain */
-    bool follows_frame; /* source lines may come before the exception's name */
-    bool is_by_order;   /* --tb=line names no test, so its lines pair with the list by order */
-
+    bool in_group;
+    bool in_captured;      /* within what the failed test printed */
+    bool has_exception;    /* since the last link of a chain */
+    bool follows_frame;    /* source lines may come before the exception's name */
+    bool is_by_order;      /* --tb=line names no test, so its lines pair with the list by order */
+    bool has_headless;     /* the log began within a failure, whose test only the list names */
+    bool lists_failures;   /* not yet errors */
+    uint64_t first_headed; /* a hash of the test after that one */
+    size_t marked_at;      /* the last line marked "E" outside any failure */
     int message_lines;
     struct field started; /* a test whose result comes on a later line */
+    struct field frame;   /* the last one seen outside any failure */
 };
+
+/* The list is in the order of the failures. So the entry just read, which is still open, is the
+ * headless failure's if the next is the first with a heading, or if no other failure follows. */
+static void adopt_headless(struct parser *parser) {
+    struct pytest *pytest = parser->state;
+    if (pytest->has_headless && parser->draft.is_open && parser->draft.mention == MENTION_LIST) {
+        parser->draft.key = KEY_HEADLESS;
+        pytest->has_headless = false;
+    }
+}
 
 /* The title of "==== title ====", or nothing. */
 static struct span title_of(struct span text, char rule) {
@@ -48,6 +63,7 @@ static bool read_tally(struct parser *parser, struct span text) {
     }
     int passed = count_before(counts, "passed") + count_before(counts, "xfailed") +
                  count_before(counts, "xpassed");
+    adopt_headless(parser);
     tests_tally(parser, passed, count_before(counts, "failed") + count_before(counts, "error"),
                 counts);
     memset(pytest, 0, offsetof(struct pytest, started));
@@ -69,7 +85,7 @@ static void begin_failure(struct parser *parser, struct span title) {
     struct pytest *pytest = parser->state;
     pytest->section = IN_FAILURES;
     pytest->in_failure = true;
-    pytest->in_captured = pytest->has_exception = pytest->follows_frame = false;
+    pytest->in_captured = pytest->in_group = pytest->has_exception = pytest->follows_frame = false;
     if (span_take(&title, "ERROR collecting ")) {
         mention_node(parser, MENTION_DETAIL, title);
         return;
@@ -105,6 +121,16 @@ static void read_exception(struct parser *parser, struct span text) {
     }
 }
 
+/* An exception group is printed as Python does it, behind a margin. */
+static void read_group(struct draft *draft, struct span text) {
+    struct place place;
+    if (read_python_frame(text, &place)) {
+        draft_descend(draft, &place);
+    } else if (names_exception(text) || span_ends(text_before(text, ": "), "ExceptionGroup")) {
+        field_add(&draft->message, "\n", text);
+    }
+}
+
 static void read_traceback(struct parser *parser, struct line *line) {
     struct pytest *pytest = parser->state;
     struct draft *draft = &parser->draft;
@@ -127,6 +153,10 @@ static void read_traceback(struct parser *parser, struct line *line) {
                !span_has(line->place.file, " = ") &&
                (!line->after_place.size || span_starts(line->after_place, ":"))) {
         draft_descend(draft, &line->place);
+        if (draft->key == KEY_HEADLESS && !span_starts(line->after_place, ": in ") &&
+            span_has(span_from(line->after_place, strlen(": ")), " ")) {
+            draft->is_open = pytest->has_headless = false; /* --tb=line has no headings at all */
+        }
         if (!draft->message.size && !span_starts(line->after_place, ": in ")) {
             field_set(&draft->message, span_trim(span_from(line->after_place, 1)));
         }
@@ -167,11 +197,19 @@ static bool read_failures(struct parser *parser, struct line *line) {
     struct span title = title_of(line->text, '_');
     if (title.size && !span_starts(title, "_ ") && !span_starts(title, "coverage: ")) {
         begin_failure(parser, title);
+        if (!pytest->first_headed) {
+            pytest->first_headed = span_hash(field_span(&parser->draft.test));
+        }
     } else if (starts_with_any(title_of(line->text, '-'),
                                LIST("Captured ", "coverage: ", "generated "))) {
         pytest->in_captured = pytest->in_failure;
     } else if (pytest->in_failure && !pytest->in_captured) {
-        read_traceback(parser, line);
+        pytest->in_group |= span_starts(line->body, "+ Exception Group Traceback");
+        if (!pytest->in_group) {
+            read_traceback(parser, line);
+        } else if (span_starts(line->body, "| ")) {
+            read_group(&parser->draft, span_trim(span_from(line->body, 1)));
+        }
     } else if (!pytest->in_failure && !line->indent) {
         read_one_line_failure(parser, line);
     }
@@ -209,6 +247,12 @@ static bool read_listed(struct parser *parser, struct span text) {
         span_starts(node, "[")) {
         return false;
     }
+    struct span name = file.size < node.size ? span_from(node, file.size + strlen("::")) : node;
+    if (pytest->first_headed ? pytest->first_headed == span_hash(name)
+                             : !has_failed && pytest->lists_failures) {
+        adopt_headless(parser);
+    }
+    pytest->lists_failures = has_failed;
     struct draft *draft = mention_node(parser, MENTION_LIST, node);
     if (subtest.size) {
         subtest.size++;
@@ -216,7 +260,9 @@ static bool read_listed(struct parser *parser, struct span text) {
     }
     field_set(&draft->message, text);
     draft->key = pytest->is_by_order && has_failed ? KEY_BY_ORDER : 0;
-    draft_end(parser);
+    if (!pytest->has_headless) {
+        draft_end(parser);
+    }
     pytest->in_failure = false;
     parser->awaits_ending = pytest->section != IN_LIST || parser->awaits_ending;
     return true;
@@ -257,6 +303,16 @@ static bool read_death(struct parser *parser, struct span text) {
     return at != SPAN_NOT_FOUND;
 }
 
+/* Removes the "[3/9]" or "1.2ms" that other output styles put after a failure. */
+static struct span without_counter(struct span text) {
+    struct span result;
+    struct span counter;
+    bool is_counted = split_last(text, "  ", &result, &counter) && counter.size &&
+                      (counter.data[0] == '[' || ascii_is_digit(counter.data[0])) &&
+                      ends_with_any(span_trim_end(result), LIST(" FAILED", " ERROR"));
+    return is_counted ? span_trim_end(result) : text;
+}
+
 static bool read_progress(struct parser *parser, struct span text) {
     struct pytest *pytest = parser->state;
     struct span node;
@@ -265,6 +321,8 @@ static bool read_progress(struct parser *parser, struct span text) {
     bool has_percentage = span_ends(text, "%]") && text.size >= sizeof "[100%]";
     if (has_percentage) {
         text = span_trim_end(span_head(text, text.size - strlen("[100%]")));
+    } else if (pytest->section == IN_PROGRESS) {
+        text = without_counter(text);
     }
     if (span_ends(text, " PASSED") && (pytest->section == IN_PROGRESS || span_has(text, ".py::"))) {
         pytest->started.size = 0;
@@ -336,6 +394,9 @@ static bool read_trouble(struct parser *parser, struct line *line) {
         parser->is_partial = true;
         pytest->in_failure = false;
         tool_failed(parser, alarm);
+    } else if (take_any(&text, LIST("collected ", "collecting ... collected ")) &&
+               span_has(text, " / ") && count_before(text, "error")) {
+        tool_failed(parser, text);
     } else if (span_take(&text, "FAIL ") && span_starts(text, "Required test coverage")) {
         draft_begin(parser, STAGE_TESTS, text);
     } else if (span_starts(text, "ImportError while loading conftest") ||
@@ -364,6 +425,36 @@ static bool resumes_failures(struct parser *parser, struct line *line) {
            read_failures(parser, line);
 }
 
+/* Or within one failure, as it mostly does after `| tail`. */
+static bool resumes_traceback(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct span text = line->text;
+    struct span frame = field_span(&pytest->frame);
+    struct place place;
+    if (line_find_place(line) && span_starts(line->after_place, ": in ") &&
+        !is_library_file(line->place.file)) {
+        field_set(&pytest->frame, text);
+    }
+    if (!span_take(&text, "E ")) {
+        return false;
+    }
+    /* "assert" may be the second line of a message. */
+    bool is_first = line->number > pytest->marked_at + 1;
+    pytest->marked_at = line->number;
+    text = span_trim(text);
+    if (!names_exception(text) && !(is_first && span_starts(text, "assert "))) {
+        return false;
+    }
+    begin_failure(parser, (struct span){0});
+    parser->draft.key = KEY_HEADLESS;
+    parser->draft.proof = PROOF_LOGGED;
+    if (take_place(&frame, &place)) {
+        draft_set_place(&parser->draft, &place);
+    }
+    pytest->has_headless = true;
+    return read_failures(parser, line);
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct pytest *pytest = parser->state;
     struct span text = line->text;
@@ -373,7 +464,7 @@ static bool read_line(struct parser *parser, struct line *line) {
     char first = text.data[0];
     if ((first == '=' && read_section(parser, title_of(text, '='))) ||
         (ascii_is_digit(first) || first == 'n' ? read_tally(parser, text) : false) ||
-        (strchr("!FIE_p", first) && read_trouble(parser, line)) ||
+        (strchr("!FIE_pc", first) && read_trouble(parser, line)) ||
         (!pytest->in_captured && read_listed(parser, text))) {
         return true;
     }
@@ -384,7 +475,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         pytest->section = span_starts(text, "-- Docs: ") ? IN_NOTHING : IN_OTHER;
         return true;
     }
-    return read_progress(parser, text) || (first == '_' && resumes_failures(parser, line));
+    return read_progress(parser, text) || (first == '_' && resumes_failures(parser, line)) ||
+           (!parser->is_recognised && resumes_traceback(parser, line));
 }
 
 static bool is_idle(const struct parser *parser) {

@@ -1,4 +1,4 @@
-/* ruff check (full, concise, grouped and json), ruff format --check, and flake8. */
+/* ruff check (full, concise, grouped, pylint, github and json), ruff format --check, and flake8. */
 #include "parse/format.h"
 
 struct ruff {
@@ -15,7 +15,7 @@ static bool is_python(struct span file) {
 static struct span take_code(struct span *text) {
     struct span code = text_before(span_head(*text, 64), " ");
     size_t size = code.size;
-    bool is_name = drop_suffix(&code, ":");
+    bool is_name = drop_suffix(&code, ":") || (span_take(&code, "[") && drop_suffix(&code, "]"));
     bool is_rule = code.size > 1 && ascii_is_upper(code.data[0]) && code.size <= 10 &&
                    ascii_is_digit(code.data[code.size - 1]) && is_word(code, "");
     if (!is_rule &&
@@ -61,6 +61,22 @@ static bool read_closing_line(struct parser *parser, struct span text) {
     return true;
 }
 
+/* A GitHub annotation, which holds a concise line, and a file that could not be read at all */
+static bool read_prefixed(struct parser *parser, struct span text) {
+    struct span title;
+    struct place place;
+    if (take_any(&text, LIST("::error title=Ruff", "::error title=ruff"))) {
+        return split_first(text, "::", &title, &text) && take_place(&text, &place) &&
+               span_take(&text, ": ") && add_text(parser, &place, text_before(text, "%0A"));
+    }
+    if (span_take(&text, "error: Failed to parse ") && take_place(&text, &place) &&
+        is_python(place.file) && span_take(&text, ": ")) {
+        add(parser, &place, span_of("invalid-syntax"), text);
+        return true;
+    }
+    return false;
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct ruff *ruff = parser->state;
     struct span text = line->body;
@@ -81,7 +97,11 @@ static bool read_line(struct parser *parser, struct line *line) {
     }
     if (line_find_place(line) && is_python(line->place.file)) {
         text = line->after_place;
-        return line->place.column && span_take(&text, ": ") && add_text(parser, &line->place, text);
+        return span_take(&text, ": ") && (line->place.column || span_starts(text, "[")) &&
+               add_text(parser, &line->place, text);
+    }
+    if (read_prefixed(parser, text)) {
+        return true;
     }
     if (span_take(&text, "Would reformat: ")) {
         place.file = text;

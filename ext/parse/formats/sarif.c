@@ -75,8 +75,11 @@ static void set_place(struct draft *draft, const struct json *run, const struct 
 }
 
 static bool is_suppressed(const struct json *result) {
-    const struct json *first = json_items(json_member(result, "suppressions"));
-    return first && !starts_with_any(json_span(first, "status"), LIST("rejected", "underReview"));
+    const struct json *item = json_items(json_member(result, "suppressions"));
+    while (item && starts_with_any(json_span(item, "status"), LIST("rejected", "underReview"))) {
+        item = item->next;
+    }
+    return item != NULL;
 }
 
 static void read_result(struct parser *parser, const struct json *run, const struct json *result) {

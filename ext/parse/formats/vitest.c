@@ -98,9 +98,9 @@ static void read_rule(struct parser *parser, struct span body) {
     struct vitest *vitest = parser->state;
     end_failure(parser);
     vitest->in_report = true;
-    bool is_setup = has_any(body, LIST(" Startup Error ", " Collect Error "));
+    bool is_setup = has_any(body, LIST("Startup Error ", "Collect Error "));
     if (is_setup ||
-        has_any(body, LIST(" Unhandled Rejection ", " Uncaught Exception ", " Unhandled Error "))) {
+        has_any(body, LIST("Unhandled Rejection ", "Uncaught Exception ", "Unhandled Error "))) {
         draft_begin(parser, is_setup ? STAGE_SETUP : STAGE_TESTS, (struct span){0});
         vitest->block = IN_MESSAGE;
         vitest->message_lines = 0;
@@ -141,7 +141,10 @@ static bool read_progress(struct parser *parser, struct span body) {
     struct vitest *vitest = parser->state;
     struct span file;
     struct span counts;
-    bool is_arrow = span_take(&body, "❯ ");
+    /* The last four are the cross in code pages 852, 866, 936 and 949. */
+    bool is_cross = take_any(&body, LIST("× ", "✗ ", "├Ś ", "├Ч ", "脳 ", "횞 "));
+    bool is_arrow = span_take(&body, "❯ ") ||
+                    (has_any(body, LIST(" failed)", "(0 test)")) && take_garbled_mark(&body));
     if (is_arrow && split_last(body, " (", &file, &counts) && span_has(counts, " test")) {
         field_set(&vitest->file, span_trim(file));
         tests_begin(parser);
@@ -150,7 +153,7 @@ static bool read_progress(struct parser *parser, struct span body) {
         }
     } else if (!parser->awaits_ending && !parser->is_named) {
         return false;
-    } else if (is_arrow ? span_has(body, " > ") : take_any(&body, LIST("× ", "✗ "))) {
+    } else if (is_cross || (is_arrow && span_has(body, " > "))) {
         mention(parser, MENTION_PROGRESS, without_duration(text_before(body, " (retry x")))->proof =
             PROOF_CRASH;
     } else if (span_take(&body, "→ ") && parser->draft.is_open && !parser->draft.message.size) {
@@ -161,10 +164,21 @@ static bool read_progress(struct parser *parser, struct span body) {
     return true;
 }
 
+static bool is_rule(const struct parser *parser, const struct line *line) {
+    struct span title = line->body;
+    if (span_starts(title, "⎯⎯")) {
+        return true;
+    }
+    return parser->is_recognised && !line->indent && take_garbled_mark(&title) &&
+           line->body.size - title.size > strlen("???") &&
+           (starts_with_any(title, LIST("Failed ", "Unhandled ", "Uncaught ", "Startup Error")) ||
+            (span_has(title, "]") && span_has(title, "/") && !span_has(title, " ")));
+}
+
 static bool read_line(struct parser *parser, struct line *line) {
     struct vitest *vitest = parser->state;
     struct span body = line->body;
-    if (span_starts(body, "⎯⎯") || (vitest->in_report && span_starts(body, "???"))) {
+    if (is_rule(parser, line)) {
         read_rule(parser, body);
     } else if (span_starts(body, "FAIL  ") &&
                (vitest->in_report || has_any(body, LIST(" > ", " [ ")))) {
@@ -189,7 +203,8 @@ static void release(struct parser *parser) {
 const struct format vitest_format = {
     .name = "vitest",
     .state_size = sizeof(struct vitest),
-    .first_bytes = "FTENRD⎯×",
+    .first_bytes = "FTENRD",
+    .reads_marks = true,
     .has_ending = true,
     .read_line = read_line,
     .leave = end_failure,
