@@ -73,20 +73,48 @@ static struct span result_with_warnings(const struct config *config, struct vari
     return arena_take(&variables->arena, &json);
 }
 
+/* Whether JSON text holds only printable ASCII, so that it needs no cleaning. */
+static bool is_plain(struct span json) {
+    for (size_t i = 0; i < json.size; i++) {
+        bool is_escape = json.data[i] == '\\' && i + 1 < json.size;
+        if ((unsigned char)json.data[i] > '~' || (is_escape && !strchr("\"\\nt", json.data[++i]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int add_result(struct buffer *out, struct span text, struct variables *variables,
+                      struct error *error) {
+    size_t budget = budget_of(variables);
+    if (text.size && text.size <= budget && is_plain(text)) {
+        buffer_add(out, text);
+        return SQLITE_OK;
+    }
+    struct json *result = NULL;
+    int code = json_parse(&variables->arena, text, &result, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    make_printable(&variables->arena, result);
+    if (variables->arena.failed) {
+        return error_no_memory(error);
+    }
+    budget_add_result(out, result, budget);
+    return SQLITE_OK;
+}
+
 void call_reply(struct workspace *workspace, const struct tool *tool, const struct recipient *to,
                 struct variables *variables, int code, struct error *error) {
-    struct json *result = NULL;
+    struct buffer json = {0};
     if (code == SQLITE_OK) {
-        code = json_parse(&variables->arena, result_with_warnings(&workspace->config, variables),
-                          &result, error);
+        code = add_result(&json, result_with_warnings(&workspace->config, variables), variables,
+                          error);
     }
     if (code != SQLITE_OK) {
         reply_tool_error(to, error->message);
         return;
     }
-    make_printable(&variables->arena, result);
-    struct buffer json = {.failed = variables->arena.failed};
-    budget_add_result(&json, result, budget_of(variables));
     reply_tool_result(to, &json);
     if (tool->afterwards && variables_int(variables, "needs_afterwards", false)) {
         workspace_run(workspace, ACCESS_TOUCH, tool->afterwards, variables, error);

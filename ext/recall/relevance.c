@@ -36,13 +36,14 @@ static const struct weights semantic_weights = {
     .per_crowd_point = 0.3,
 };
 
+/* Large, and not zeroed: a new process pays for every page that it touches. */
 struct scratch {
+    struct buffer folded;
+    double *phrase_weights;
+    double total_phrase_weight;
+    bool *found; /* for each candidate, which of the query's phrases it holds */
     struct grams phrases;
     struct grams spelling;
-    struct buffer folded;
-    double phrase_weights[MOST_GRAMS];
-    double total_phrase_weight;
-    bool found[]; /* for each candidate, which of the query's phrases it holds */
 };
 
 static struct span fold(struct scratch *scratch, struct span text) {
@@ -64,6 +65,7 @@ static void weigh_phrases(struct scratch *scratch, const struct candidates *cand
             scratch->phrase_weights[gram] += found[gram];
         }
     }
+    scratch->total_phrase_weight = 0;
     for (size_t gram = 0; gram < count; gram++) {
         double holders = scratch->phrase_weights[gram];
         scratch->phrase_weights[gram] = log(((double)candidates->count + 2) / (holders + 0.5));
@@ -108,6 +110,11 @@ static void measure(struct scratch *scratch, const struct query *query, struct s
     struct span folded = fold(scratch, span_trim(text));
     grams_init(&scratch->phrases, folded, PHRASE_WIDTH);
     grams_init(&scratch->spelling, folded, SPELLING_WIDTH);
+    scratch->phrase_weights = arena_alloc(query->arena, scratch->phrases.count * sizeof(double));
+    scratch->found = arena_alloc(query->arena, scratch->phrases.count * candidates->count);
+    if (query->arena->failed) {
+        return;
+    }
     weigh_phrases(scratch, candidates);
     double total_length = 0;
     for (size_t i = 0; i < candidates->count; i++) {
@@ -158,13 +165,12 @@ static double floor_for(const struct weights *weights, const struct query *query
 
 void relevance_judge(const struct query *query, struct span text, int64_t lesson_count,
                      const struct candidates *candidates) {
-    size_t size = sizeof(struct scratch) + candidates->count * MOST_GRAMS;
-    struct scratch *scratch = sqlite3_malloc64(size);
+    struct scratch *scratch = sqlite3_malloc(sizeof *scratch);
     if (!scratch) {
         query->arena->failed = true;
         return;
     }
-    memset(scratch, 0, size);
+    scratch->folded = (struct buffer){0};
     measure(scratch, query, text, candidates);
     query->arena->failed = query->arena->failed || scratch->folded.failed;
     buffer_free(&scratch->folded);

@@ -9,9 +9,9 @@ static uint64_t slide(const struct grams *grams, uint64_t key, struct span text,
 }
 
 static size_t find_slot(const struct grams *grams, uint64_t key) {
-    size_t slot = (size_t)(key * 0x9e3779b97f4a7c15U >> 48) % GRAM_SLOTS;
+    size_t slot = (size_t)(key * 0x9e3779b97f4a7c15U >> 48) & grams->slot_mask;
     while (grams->slots[slot] && grams->keys[grams->slots[slot] - 1] != key) {
-        slot = (slot + 1) % GRAM_SLOTS;
+        slot = (slot + 1) & grams->slot_mask;
     }
     return slot;
 }
@@ -19,7 +19,12 @@ static size_t find_slot(const struct grams *grams, uint64_t key) {
 void grams_init(struct grams *grams, struct span text, size_t width) {
     grams->width = width;
     grams->count = 0;
-    memset(grams->slots, 0, sizeof grams->slots);
+    size_t slots = GRAM_SLOTS;
+    while (slots / 2 >= 16 * (text.size + 1)) {
+        slots /= 2;
+    }
+    grams->slot_mask = slots - 1;
+    memset(grams->slots, 0, slots * sizeof *grams->slots);
     uint64_t key = ' ';
     for (size_t at = 0; at <= text.size && at < MOST_GRAMS; at++) {
         key = slide(grams, key, text, at);

@@ -9,6 +9,7 @@ enum { MOST_GRAMS = 1024, GRAM_SLOTS = 8 * MOST_GRAMS };
 struct grams {
     size_t width; /* at most 7 */
     size_t count;
+    size_t slot_mask; /* a short text uses, and so touches, only the first slots */
     uint64_t keys[MOST_GRAMS];
     uint16_t slots[GRAM_SLOTS]; /* a position in `keys` plus one, or 0 */
 };
