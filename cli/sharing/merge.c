@@ -3,10 +3,11 @@
 #include "sharing/outgoing.h"
 
 static const char *const steps[] = {
-    "sql/sharing/merge/lessons.sql",       "sql/sharing/merge/texts.sql",
-    "sql/sharing/merge/details.sql",       "sql/sharing/merge/wordings.sql",
-    "sql/sharing/merge/signals.sql",       "sql/sharing/merge/votes.sql",
-    "sql/sharing/merge/supersessions.sql", "sql/sharing/merge/counts.sql",
+    "sql/sharing/merge/occurrences.sql", "sql/sharing/merge/lessons.sql",
+    "sql/sharing/merge/texts.sql",       "sql/sharing/merge/details.sql",
+    "sql/sharing/merge/wordings.sql",    "sql/sharing/merge/signals.sql",
+    "sql/sharing/merge/votes.sql",       "sql/sharing/merge/supersessions.sql",
+    "sql/sharing/merge/counts.sql",
 };
 
 /* Temporary tables belong to one connection. Their file has no name, so none is ever left over. */

@@ -183,6 +183,8 @@ def test_a_database_of_0_1_imports_as_it_would_migrate(tmp_path):
     make_0_1(two.store)
     assert two.export() == one.export()
     assert two.take(one.export()) == two.take(source) == {}
+    weeks = "SELECT * FROM occurrences_by_week"
+    assert one.sql(weeks) == two.sql(weeks) != []
     two.take(make_0_1(tmp_path / "later.db", "UPDATE reflections SET validation_count = 5"))
     assert two.column("SELECT confidence FROM lessons") == [0.75]
 

@@ -101,7 +101,8 @@ def test_files_merge_to_the_same_in_any_order(tmp_path, seed):
         scores = (
             "SELECT id, tags, confidence, merge_count, superseded_by FROM reflections ORDER BY 1"
         )
-        results.append((teammate.export(), teammate.sql(scores)))
+        counts = "SELECT * FROM pattern_days ORDER BY 1, 2"
+        results.append((teammate.export(), teammate.sql(scores), teammate.sql(counts)))
     assert results[0] == results[1] == results[2]
 
 
@@ -260,14 +261,41 @@ def test_what_reached_the_store_unredacted_is_not_exported(tmp_path):
     assert "conflicts" not in one.take(one.export())
 
 
-def test_an_import_counts_no_occurrence_but_its_lessons_join_the_pattern(tmp_path):
+def test_a_lesson_counts_once_for_its_pattern_in_each_store(tmp_path):
     one, two = team(tmp_path, 2)
-    one.write("a", POOL, signals=[SIGNAL])
+    one.write("a", POOL, signals=[SIGNAL], created_at="2026-03-01")
     two.take(one.export())
-    assert two.sql("SELECT * FROM patterns") == []
+    assert two.sql("SELECT * FROM patterns") == one.sql("SELECT * FROM patterns") != []
     two.write("b", "Install PyYAML", signals=[SIGNAL])
-    (pattern,) = two.sql("SELECT occurrences, reflection_ids FROM patterns")
-    assert pattern == {"occurrences": 1, "reflection_ids": '["b","a"]'}
+    for teammate in (one, two, one):
+        teammate.take(one.export() + two.export())
+        assert teammate.column("SELECT occurrences FROM patterns") == [2]
+    weeks = "SELECT * FROM occurrences_by_week"
+    assert one.sql(weeks) == two.sql(weeks)
+
+
+def test_a_lesson_that_an_incident_counted_is_not_counted_by_its_own_export(tmp_path):
+    (one,) = team(tmp_path, 1)
+    log = "a.ts(3,7): error TS2304: Cannot find name 'day'."
+    one.sql("INSERT INTO runs (command, output, exit_code) VALUES ('tsc', ?, 2)", log)
+    (signals,) = one.column("SELECT signals FROM unreflected_incidents")
+    one.write("a", "Declare the day", signals=[*json.loads(signals), SIGNAL])
+    one.take(one.export())
+    assert one.column("SELECT occurrences FROM patterns") == [1, 1]
+
+
+def test_a_replacement_answers_the_errors_that_a_teammate_met_with_the_old_lesson(tmp_path):
+    one, two = team(tmp_path, 2)
+    one.write("a", POOL)
+    two.take(one.export())
+    one.write("b", "Use a fixture that closes it", supersedes="a")
+    one.write("c", "Let the framework own the engine", supersedes="b")
+    two.write("d", POOL + ".", signals=[SIGNAL])
+    files = one.export(), two.export()
+    for teammate, file in zip((two, one), files, strict=True):
+        teammate.take(file)
+        assert teammate.column("SELECT lesson_id FROM lesson_patterns") == ["c"]
+    assert one.export() == two.export()
 
 
 def test_a_shared_store_exports_one_project_at_a_time(tmp_path):

@@ -1,6 +1,6 @@
--- Adds the lessons that are new. The other files here run after it, on the lessons that are then
--- in the store. Wherever two values compete, a fixed order of the values picks one, so the order of
--- imports does not matter.
+-- Adds the lessons that are new. The steps after it work on the lessons that are then in the store.
+-- Wherever two values compete, a fixed order of the values picks one, so the order of imports does
+-- not matter.
 
 CREATE TEMP TABLE newcomers (id TEXT PRIMARY KEY, staged INTEGER) WITHOUT ROWID;
 CREATE TEMP TABLE updated (id TEXT PRIMARY KEY) WITHOUT ROWID;

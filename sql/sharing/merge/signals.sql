@@ -1,5 +1,4 @@
--- Signals, and the errors that bring a lesson back. No occurrence is counted: those errors happened
--- somewhere else.
+-- Signals, and the errors that bring a lesson back.
 
 INSERT INTO eval_signals (reflection_id, evaluator, passed, undecided, summary, errors_json)
 SELECT lesson_id, evaluator, passed = 'true', passed = 'null', summary, errors FROM (

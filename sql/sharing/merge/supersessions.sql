@@ -29,3 +29,15 @@ WHERE superseded_by IS NOT NULL AND superseded_by IS NOT successor_id;
 
 UPDATE reflections SET superseded_by = s.successor_id
 FROM successors s WHERE s.id = reflections.id AND superseded_by IS NOT s.successor_id;
+
+-- As in a write, a replacement answers the errors of all that it replaces. A teammate may have met
+-- new ones with the old lesson.
+WITH RECURSIVE heirs (id, heir) AS (
+    SELECT id, id FROM reflections
+    WHERE id IN (SELECT successor_id FROM successors) AND superseded_by IS NULL
+    UNION ALL
+    SELECT r.id, heir FROM heirs JOIN reflections r ON r.superseded_by = heirs.id)
+INSERT INTO lesson_errors (lesson_id, fingerprint, pattern_id, message)
+SELECT heir, fingerprint, pattern_id, message FROM heirs JOIN lesson_errors ON lesson_id = heirs.id
+WHERE heirs.id <> heir
+ON CONFLICT DO NOTHING;
