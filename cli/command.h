@@ -8,6 +8,9 @@
 
 enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, MAX_OPTIONS = 12 };
 
+/* The value of an option that may be repeated: its values are joined with commas. */
+#define LIST_VALUE "A,B"
+
 struct command_option {
     const char *name;  /* without the dashes */
     const char *value; /* what the help calls its value; NULL for a flag */

@@ -79,6 +79,8 @@ def test_tab_completes_commands_options_and_files(shell, private_home):
         "reflect help mod": "reflect help model",
         "reflect install --dr": "reflect install --dry-run",
         "reflect install --agent gem": "reflect install --agent gemini",
+        "reflect export --format mar": "reflect export --format markdown",
+        "reflect list --outcome par": "reflect list --outcome partial",
         "reflect parse fail": "reflect parse failure.log",
     }
     assert completed(shell, private_home, expected) == list(expected.values())

@@ -1,4 +1,5 @@
 /* reflect add: stores a lesson. */
+#include "people/input.h"
 #include "people/phrases.h"
 
 static void describe(struct errand *errand, const struct json *result) {
@@ -21,11 +22,12 @@ static void describe(struct errand *errand, const struct json *result) {
 
 static void take_lesson(struct errand *errand) {
     const char *option = invocation_option(errand->invocation, "lesson");
-    struct span lesson = option ? span_of(option) : errand_operands(errand);
+    struct span given = option ? span_of(option) : errand_operands(errand);
+    struct span lesson = span_trim(input_text(errand, given, "the lesson"));
     if (option && errand->invocation->operand_count) {
         errand_misuse(errand, "unexpected argument '%s' beside --lesson; quote text with spaces",
                       errand->invocation->operands[0]);
-    } else if (!span_trim(lesson).size) {
+    } else if (!lesson.size) {
         errand_misuse(errand, "add needs a LESSON: what to do next time");
     }
     variables_set_text(&errand->variables, "lesson", lesson);
@@ -53,13 +55,14 @@ const struct command add_command = {
     .operands = "[LESSON]",
     .most_operands = 1,
     .summary = "Store a lesson",
-    .details = "Secrets are redacted, and a lesson that repeats another is merged into it.\n\n"
+    .details = "Secrets are redacted, and a lesson that repeats another is merged into it.\n"
+               "With - as the lesson, it is read from standard input.\n\n"
                "  reflect add \"Close the pool before a test ends\" --tags db,tests",
     .options = {{"lesson", "TEXT", "What to do next time, in place of LESSON"},
                 {"task", "TEXT", "What was being done; it helps recall"},
                 {"critique", "TEXT", "What went wrong, and why"},
-                {"outcome", "OUTCOME", "success (the default), failure or partial"},
-                {"tags", "A,B", "Languages, libraries or topics"},
+                {"outcome", OUTCOMES, "How it ended (default success)"},
+                {"tags", LIST_VALUE, "Languages, libraries or topics"},
                 {"supersedes", "ID", "A lesson that this one replaces"},
                 JSON_OPTION},
     .run = run,

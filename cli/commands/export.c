@@ -1,5 +1,6 @@
 /* reflect export: writes the lessons for a team, or for an agent's instructions. */
 #include "people/errand.h"
+#include "people/visit.h"
 #include "sharing/markdown.h"
 #include "sharing/outgoing.h"
 
@@ -50,8 +51,8 @@ static int write_rows(struct store *store, struct output *output, struct error *
     }
     if (code == SQLITE_OK) {
         code = output->is_markdown
-                   ? outgoing_visit(store, "sql/sharing/best.sql", write_item, output, error)
-                   : outgoing_visit(store, "sql/sharing/lines.sql", write_line, output, error);
+                   ? visit_rows(store, "sql/sharing/best.sql", NULL, write_item, output, error)
+                   : visit_rows(store, "sql/sharing/lines.sql", NULL, write_line, output, error);
     }
     return store_end(store, code, error);
 }

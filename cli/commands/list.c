@@ -1,7 +1,10 @@
 /* reflect list: the stored lessons, newest first. */
 #include "people/grid.h"
 #include "people/phrases.h"
+#include "people/visit.h"
 #include "text/words.h"
+
+enum { FLUSH_SIZE = 64 * 1024 };
 
 /* fold(text): SQL's own lower() knows only ASCII, and tags compare without case in any script. */
 static void fold(sqlite3_context *context, int count, sqlite3_value **arguments) {
@@ -16,37 +19,81 @@ static void fold(sqlite3_context *context, int count, sqlite3_value **arguments)
     buffer_free(&folded);
 }
 
-static void show_lessons(struct errand *errand, const struct json *lessons) {
+struct listing {
+    struct errand *errand;
+    struct grid grid;
+    const struct json *shared;
+    int count;
+};
+
+static int add_object(void *context, sqlite3_stmt *row, struct error *error) {
+    struct listing *listing = context;
+    struct buffer *out = &listing->errand->screen.out;
+    buffer_add_text(out, listing->count++ ? "," : "");
+    add_inert_json(out, statement_text(row, 0), "");
+    if (out->size > FLUSH_SIZE) {
+        errand_flush(listing->errand);
+        listing->errand->progress.is_wanted = false; /* it would erase the unfinished line */
+    }
+    return errand_is_sound(listing->errand) ? SQLITE_OK : error_no_memory(error);
+}
+
+static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
+    struct listing *listing = context;
+    struct grid *grid = &listing->grid;
+    struct arena arena = {0};
+    struct json *lesson = NULL;
+    int code = json_parse(&arena, statement_text(row, 0), &lesson, error);
+    if (code == SQLITE_OK) {
+        double confidence = number_of(lesson, "confidence");
+        bool is_superseded = text_of(lesson, "superseded_by").size;
+        grid_add(grid, STYLE_NAME, short_id(lesson, listing->shared));
+        grid_printf(grid, confidence_style(confidence), "%.2f", confidence);
+        grid_add(grid, STYLE_DIM, day_of(lesson, "created_at"));
+        grid_add(grid, STYLE_WARNING, span_of(is_superseded ? "superseded" : ""));
+        grid_add(grid, is_superseded ? STYLE_DIM : STYLE_PLAIN, text_of(lesson, "lesson"));
+        listing->count++;
+    }
+    arena_free(&arena);
+    return code;
+}
+
+static void visit_lessons(struct listing *listing, row_visitor *visit) {
+    struct errand *errand = listing->errand;
+    struct store *store = errand_open(errand, ACCESS_READ);
+    if (store) {
+        int code = visit_rows(store, "sql/commands/list_lessons.sql",
+                              variables_text(&errand->variables, "ids").data, visit, listing,
+                              &errand->error);
+        errand->code = workspace_check(&errand->workspace, code, &errand->error);
+    }
+}
+
+static void print_json(struct errand *errand, int total) {
+    buffer_add_text(&errand->screen.out, "{\"lessons\":[");
+    visit_lessons(&(struct listing){.errand = errand}, add_object);
+    buffer_printf(&errand->screen.out, "],\"total\":%d}\n", total);
+}
+
+static void print_table(struct errand *errand, int total) {
     static const struct grid_column columns[] = {
         {"ID", .may_wrap = false},      {"CONF", .is_optional = true},
         {"ADDED", .is_optional = true}, {"STATE", .is_optional = true},
         {"LESSON", .may_wrap = true},
     };
-    struct grid grid = {.columns = columns, .column_count = COUNT_OF(columns), .most_lines = 3};
-    const struct json *shared = shared_endings(errand);
-    for (const struct json *lesson = json_items(lessons); lesson; lesson = lesson->next) {
-        double confidence = number_of(lesson, "confidence");
-        bool is_superseded = text_of(lesson, "superseded_by").size;
-        grid_add(&grid, STYLE_NAME, short_id(lesson, shared));
-        grid_printf(&grid, confidence_style(confidence), "%.2f", confidence);
-        grid_add(&grid, STYLE_DIM, day_of(lesson, "created_at"));
-        grid_add(&grid, STYLE_WARNING, span_of(is_superseded ? "superseded" : ""));
-        grid_add(&grid, is_superseded ? STYLE_DIM : STYLE_PLAIN, text_of(lesson, "lesson"));
+    struct listing listing = {
+        .errand = errand,
+        .grid = {.columns = columns, .column_count = COUNT_OF(columns), .most_lines = 3},
+        .shared = shared_endings(errand),
+    };
+    visit_lessons(&listing, add_cells);
+    if (listing.count) {
+        grid_show(&listing.grid, &errand->screen);
     }
-    grid_show(&grid, &errand->screen);
-}
-
-static void describe(struct errand *errand, const struct json *result) {
-    const struct json *lessons = json_member(result, "lessons");
-    size_t shown = json_count(lessons);
-    int total = count_of(result, "total");
-    if (shown) {
-        show_lessons(errand, lessons);
-    }
-    if (!total) {
+    if (errand_is_sound(errand) && !total) {
         errand_note(errand, "No lessons found.");
-    } else if (shown < (size_t)total) {
-        errand_note(errand, "%zu of %d lesson%s; --all lists the rest.", shown, total,
+    } else if (errand_is_sound(errand) && listing.count < total) {
+        errand_note(errand, "%d of %d lesson%s; --all lists the rest.", listing.count, total,
                     plural(total));
     }
 }
@@ -66,7 +113,8 @@ static int run(const struct invocation *invocation) {
         errand.code = error_no_memory(&errand.error);
     }
     errand_run(&errand, ACCESS_READ, "sql/commands/list.sql");
-    errand_print(&errand, describe);
+    int total = (int)variables_int(&errand.variables, "total", 0);
+    (errand_wants_json(&errand) ? print_json : print_table)(&errand, total);
     return errand_finish(&errand);
 }
 
@@ -77,9 +125,9 @@ const struct command list_command = {
                "that only one id has.",
     .options = {{"limit", "N", "Most lessons to print (default 20)"},
                 {"all", NULL, "Print every lesson"},
-                {"tags", "A,B", "Only lessons that have all of these tags"},
+                {"tags", LIST_VALUE, "Only lessons that have all of these tags"},
                 {"pattern", "SLUG", "Only lessons written for this pattern"},
-                {"outcome", "OUTCOME", "Only lessons that ended in success, failure or partial"},
+                {"outcome", OUTCOMES, "Only lessons that ended so"},
                 {"superseded", NULL, "Include lessons that others have replaced"},
                 JSON_OPTION},
     .run = run,

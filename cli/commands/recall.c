@@ -1,4 +1,5 @@
 /* reflect recall: the lessons that bear on a task or an error. */
+#include "people/input.h"
 #include "people/phrases.h"
 
 static void show_lesson(struct errand *errand, const struct json *found,
@@ -47,14 +48,26 @@ static void describe(struct errand *errand, const struct json *result) {
     }
 }
 
-static int run(const struct invocation *invocation) {
-    if (!invocation->operand_count && !invocation_option(invocation, "error")) {
-        return command_misused(invocation, "recall needs a TASK or --error");
+static void take_query(struct errand *errand) {
+    const char *task = invocation_option(errand->invocation, "task");
+    const char *error = invocation_option(errand->invocation, "error");
+    if (task && errand->invocation->operand_count) {
+        errand_misuse(errand, "unexpected argument '%s' beside --task; quote text with spaces",
+                      errand->invocation->operands[0]);
+    } else if (!task && !error && !errand->invocation->operand_count) {
+        errand_misuse(errand, "recall needs a TASK or --error");
     }
+    variables_set_text(&errand->variables, "task", task ? span_of(task) : errand_operands(errand));
+    if (error) {
+        variables_set_text(&errand->variables, "error",
+                           input_text(errand, span_of(error), "the error"));
+    }
+}
+
+static int run(const struct invocation *invocation) {
     struct errand errand;
     errand_start(&errand, invocation);
-    variables_set_text(&errand.variables, "task", errand_operands(&errand));
-    errand_take_text(&errand, "error", NULL);
+    take_query(&errand);
     errand_take_tags(&errand);
     errand_take_count(&errand, "limit", "limit");
     errand_take_text(&errand, "scope", NULL);
@@ -76,9 +89,10 @@ const struct command recall_command = {
     .summary = "Find the lessons that bear on a task or an error",
     .details = "Prints the best first, and nothing when none fits.\n\n"
                "  reflect recall implement a date parser\n"
-               "  reflect recall --error \"$(cargo test 2>&1)\"",
-    .options = {{"error", "TEXT", "An error message or log to find lessons for"},
-                {"tags", "A,B", "Prefer lessons that have all of these tags"},
+               "  cargo test 2>&1 | reflect recall --error -",
+    .options = {{"task", "TEXT", "What is about to be done, in place of TASK"},
+                {"error", "TEXT", "An error message or log, or - for standard input"},
+                {"tags", LIST_VALUE, "Prefer lessons that have all of these tags"},
                 {"limit", "N", "Most lessons to print (default 5)"},
                 {"scope", "all|project", "Whether other projects' lessons count (default all)"},
                 {"full", NULL, "Include drafts, and with --json signals"},

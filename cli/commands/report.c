@@ -2,6 +2,7 @@
 #include "base/embedded.h"
 #include "host/files.h"
 #include "people/phrases.h"
+#include "people/visit.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,19 +15,23 @@ static void add_data(struct buffer *page, struct span json) {
     add_inert_json(page, json, "<");
 }
 
+struct lesson_rows {
+    struct buffer *page;
+    int count;
+};
+
+static int add_lesson(void *context, sqlite3_stmt *row, struct error *error) {
+    struct lesson_rows *rows = context;
+    buffer_add_text(rows->page, rows->count++ ? ",\n" : "");
+    add_data(rows->page, statement_text(row, 0));
+    return rows->page->failed ? error_no_memory(error) : SQLITE_OK;
+}
+
 static int add_lessons(struct errand *errand, struct store *store, struct buffer *page) {
-    sqlite3_stmt *row = NULL;
-    int count = 0;
-    int code = statements_get(&store->statements, embedded_text("sql/commands/report_lessons.sql"),
-                              &row, &errand->error);
-    if (code == SQLITE_OK) {
-        while ((code = sqlite3_step(row)) == SQLITE_ROW) {
-            buffer_add_text(page, count++ ? ",\n" : "");
-            add_data(page, statement_text(row, 0));
-        }
-        code = statement_finish(row, code, &errand->error);
-    }
-    variables_set_int(&errand->variables, "lessons", count);
+    struct lesson_rows rows = {.page = page};
+    int code = visit_rows(store, "sql/commands/report_lessons.sql", NULL, add_lesson, &rows,
+                          &errand->error);
+    variables_set_int(&errand->variables, "lessons", rows.count);
     return code;
 }
 

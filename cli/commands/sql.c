@@ -1,39 +1,6 @@
 /* reflect sql: statements on the store, with the extension and the project's config. */
-#include "config/utf16.h"
 #include "people/input.h"
 #include "people/results.h"
-
-enum { LONGEST_INPUT = 256 * 1024 * 1024 };
-
-static bool keep(void *buffer, struct span bytes) {
-    buffer_add(buffer, bytes);
-    return ((struct buffer *)buffer)->size <= LONGEST_INPUT;
-}
-
-static const char *read_statements(struct errand *errand) {
-    const char *operand = errand->invocation->operands[0];
-    if (operand && strcmp(operand, "-") != 0) {
-        return operand;
-    }
-    struct buffer input = {0};
-    input_stream(errand, operand, keep, &input);
-    if (input.size > LONGEST_INPUT) {
-        errand->code = error_set(&errand->error, SQLITE_TOOBIG, "the SQL is longer than %d MiB",
-                                 LONGEST_INPUT >> 20);
-        buffer_free(&input);
-    }
-    struct buffer decoded = {0};
-    if (utf16_is_likely(buffer_span(&input))) {
-        utf16_decode(&decoded, buffer_span(&input));
-        buffer_free(&input);
-        input = decoded;
-    }
-    struct span text = arena_take(&errand->variables.arena, &input);
-    if (errand_is_sound(errand) && strlen(text.data) != text.size) {
-        errand->code = error_set(&errand->error, SQLITE_ERROR, "the SQL has a NUL byte in it");
-    }
-    return text.data;
-}
 
 /* Looks as far as the first statement that cannot be prepared, where a run would stop too. */
 static bool writes(sqlite3 *db, const char *sql) {
@@ -95,7 +62,7 @@ static void run_statements(struct errand *errand, struct store *store, const cha
 static int run(const struct invocation *invocation) {
     struct errand errand;
     errand_start(&errand, invocation);
-    const char *sql = read_statements(&errand);
+    const char *sql = input_text(&errand, span_of(invocation->operands[0]), "the SQL").data;
     struct store *store = errand_open(&errand, ACCESS_READ);
     if (store == &errand.workspace.scratch && writes(store->db, sql)) {
         store = errand_open(&errand, ACCESS_CREATE);

@@ -12,6 +12,8 @@
 #define JSON_OPTION                                                                                \
     { "json", NULL, "Print the result as JSON" }
 
+#define OUTCOMES "success|failure|partial"
+
 struct errand {
     const struct invocation *invocation;
     struct workspace workspace;

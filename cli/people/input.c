@@ -1,5 +1,7 @@
 #include "people/input.h"
 
+#include "config/utf16.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -56,4 +58,36 @@ void input_stream(struct errand *errand, const char *path,
     }
     progress_clear(&errand->progress);
     progress_start(&errand->progress, "Working");
+}
+
+enum { LONGEST_TEXT = 256 * 1024 * 1024 };
+
+static bool keep(void *buffer, struct span bytes) {
+    buffer_add(buffer, bytes);
+    return ((struct buffer *)buffer)->size <= LONGEST_TEXT;
+}
+
+struct span input_text(struct errand *errand, struct span given, const char *name) {
+    if (given.data && !span_is(given, "-")) {
+        return given;
+    }
+    struct buffer input = {0};
+    input_stream(errand, given.data, keep, &input);
+    if (input.size > LONGEST_TEXT) {
+        errand->code = error_set(&errand->error, SQLITE_TOOBIG, "%s is longer than %d MiB", name,
+                                 LONGEST_TEXT >> 20);
+        buffer_free(&input);
+    }
+    struct buffer decoded = {0};
+    if (utf16_is_likely(buffer_span(&input))) {
+        utf16_decode(&decoded, buffer_span(&input));
+        buffer_free(&input);
+        input = decoded;
+    }
+    struct span text = arena_take(&errand->variables.arena, &input);
+    if (errand_is_sound(errand) && strlen(text.data) != text.size) {
+        errand->code = error_set(&errand->error, SQLITE_ERROR, "%s has a NUL byte in it", name);
+    }
+    span_take(&text, "\xef\xbb\xbf");
+    return text;
 }

@@ -7,3 +7,7 @@
  * standard input, and so is NULL unless that is a terminal. */
 void input_stream(struct errand *errand, const char *path,
                   bool (*take)(void *context, struct span bytes), void *context);
+
+/* The given text or, where input_stream would read standard input for it, all of that. `name` is
+ * for an error. */
+struct span input_text(struct errand *errand, struct span given, const char *name);

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/json.h"
 #include "host/files.h"
+#include "people/visit.h"
 #include "sharing/outgoing.h"
 #include "store/schema.h"
 
@@ -122,7 +123,7 @@ int stage_database(struct stage *stage, const char *path, struct error *error) {
         code = read_schema(&source, error);
     }
     if (code == SQLITE_OK) {
-        code = outgoing_visit(&source, "sql/sharing/lines.sql", stage_row, stage, error);
+        code = visit_rows(&source, "sql/sharing/lines.sql", NULL, stage_row, stage, error);
     }
     store_close(&source);
     return code;

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Completion for reflect. It reads the program's --help, so it knows every command and option.
-# An option whose help reads "a, b or c" offers those values.
+# An option whose help reads "a, b or c", or whose value reads "a|b", offers those values.
 # Where it offers nothing, bash falls back on file names.
 
 _reflect() {
@@ -15,6 +15,7 @@ _reflect() {
             /^Options:$/ { in_options = 1 }
             !in_options || $1 !~ /^--/ { next }
             now ~ /^-/ { print $1; next }
+            $1 == last && $2 ~ /[|]/ { gsub(/[|]/, " ", $2); print $2; next }
             $1 == last && / [A-Z]+  +[a-z-]+(, [a-z-]+)* or [a-z-]+$/ {
                 $1 = $2 = ""; gsub(/,| or /, " "); print
             }')

@@ -1,6 +1,6 @@
 #compdef reflect
 # Completion for reflect. It reads the program's --help, so it knows every command and option.
-# An option whose help reads "a, b or c" offers those values.
+# An option whose help reads "a, b or c", or whose value reads "a|b", offers those values.
 
 local program=${~words[1]} line name value description
 local -a entries match mbegin mend
@@ -19,6 +19,8 @@ for line in ${(f)"$($program help $words[2] 2>/dev/null | sed '1,/^Options:$/d')
     description=${description//(#b)([][\\:])/\\$match[1]}
     if [[ -z $value ]]; then
         entries+=("${name}[$description]")
+    elif [[ $value == *'|'* ]]; then
+        entries+=("${name}=[$description]:value:(${value//[|]/ })")
     elif [[ $description == [a-z-]##(, [a-z-]##)#' or '[a-z-]## ]]; then
         entries+=("${name}=[$description]:value:(${description//(,| or )/ })")
     elif [[ $value == (FILE|DIR|FOLDER|PATH) ]]; then

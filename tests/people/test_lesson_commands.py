@@ -1,5 +1,6 @@
 """recall, add, list, show, rate, forget, patterns and stats."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -93,6 +94,29 @@ def test_list_narrows_and_counts(filled):
     assert listed(filled, "--tags", "миграция") == listed(filled, "--outcome", "failure") == [POOL]
     assert listed(filled, "--pattern", "ts-type-not-assignable") == [GOOD_LESSON]
     assert filled.run("list", "--limit", "1").stderr.startswith("1 of 3 lessons")
+
+
+def test_repeated_tags_add_up_and_an_option_may_be_shortened(project):
+    project.add(POOL, "--tags", "db,tests", "--tag", "pool")
+    [lesson] = json.loads(project.run("--json", "list", "--tag=pool").stdout)["lessons"]
+    assert lesson["tags"] == ["db", "tests", "pool"]
+    assert listed(project, "--tags", "other", "--tags", "db") == []
+
+
+def test_text_may_start_with_a_dash_or_come_from_standard_input(filled):
+    filled.add("--force is never the answer")
+    filled.run("add", "-", stdin=f"\ufeff{POOL}\r\n".encode())
+    assert listed(filled, "--limit", "2") == [POOL, "--force is never the answer"]
+    assert filled.json("sql", "-- a comment\nSELECT 1 AS one") == [{"one": 1}]
+    log = "compiling a module\n" * 10_000 + MISMATCH  # more than one argument may hold
+    assert GOOD_LESSON in filled.run("recall", "--error", "-", stdin=log.encode()).stdout
+    assert GOOD_LESSON in filled.run("recall", "--task", "convert form fields").stdout
+
+
+def test_a_long_list_is_one_json_object(project):
+    with project.connect() as db:
+        fill_with_many(db, 500)
+    assert listed(project, "--all") == [f"Lesson n{number}x" for number in range(500, 0, -1)]
 
 
 def test_list_prints_twenty_unless_asked(project):
@@ -209,6 +233,10 @@ def test_sparklines(filled):
         (["add", POOL, "--tags", "[1]"], 2),
         (["recall"], 2),
         (["recall", "x", "--scope", "some"], 2),
+        (["recall", "x", "--task", "y"], 2),
+        (["add", "-"], 2),
+        (["add", POOL, "--ta", "x"], 2),
+        (["list", "--outcome", "won"], 2),
         (["list", "--limit", "-1"], 2),
         (["patterns", "--limit", "1.5"], 2),
         (["show", ""], 2),
