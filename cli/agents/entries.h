@@ -24,4 +24,4 @@ int visit_server(struct visit *visit, struct error *error);
 int visit_hooks(struct visit *visit, struct error *error);
 
 /* The shell command that runs the hook. NULL when out of memory. */
-const char *hook_command(struct arena *arena, const char *program, const struct agent *agent);
+const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent);

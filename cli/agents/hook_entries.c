@@ -32,7 +32,7 @@ static const char *keep(struct arena *arena, struct buffer *text) {
     return copy;
 }
 
-const char *hook_command(struct arena *arena, const char *program, const struct agent *agent) {
+const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent) {
     struct buffer command = {0};
     add_shell_word(&command, program);
     buffer_printf(&command, " hook --agent %s", agent->name);
@@ -108,7 +108,7 @@ static void add_list_item(struct buffer *out, const struct visit *visit,
     }
     buffer_printf(out, "%s%s\"command\":", agent->has_flat_hooks ? "" : "\"hooks\":[{",
                   agent->handler_start);
-    json_add_string(out, span_of(hook_command(visit->arena, visit->program, agent)));
+    json_add_string(out, span_of(hook_shell_line(visit->arena, visit->program, agent)));
     buffer_printf(out, ",\"timeout\":%d}%s", agent->handler_timeout,
                   agent->has_flat_hooks ? "" : "]}");
 }
@@ -149,7 +149,7 @@ static void repair_handler(struct visit *visit, struct json_file *file,
     buffer_add_text(&command, handler->arguments);
     const char *wanted = keep(visit->arena, &command);
     if (!strstr(handler->arguments, "--agent")) {
-        wanted = hook_command(visit->arena, visit->program, visit->agent);
+        wanted = hook_shell_line(visit->arena, visit->program, visit->agent);
     } else if (strcmp(handler->program, visit->program) == 0) {
         return;
     }

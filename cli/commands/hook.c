@@ -63,7 +63,7 @@ static int run(const struct invocation *invocation) {
     return EXIT_OK;
 }
 
-const struct command hooks_command = {
+const struct command hook_command = {
     .name = "hook",
     .summary = "Answer one event of a coding agent, read from stdin",
     .details =
