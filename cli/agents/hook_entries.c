@@ -2,6 +2,7 @@
  * hooks at hooks.EVENT[handler]. An existing handler keeps all but its program's path. */
 #include "agents/entries.h"
 #include "host/files.h"
+#include "incidents/shell.h"
 
 enum { LONGEST_CHAIN = 6 };
 
@@ -13,18 +14,6 @@ struct handler {
     const char *arguments; /* as written, with the space before them */
 };
 
-static void add_shell_word(struct buffer *out, const char *word) {
-    bool is_plain = true;
-    for (const char *c = word; *c; c++) {
-        is_plain = is_plain && (ascii_is_alnum(*c) || strchr("/._-+", *c));
-    }
-    buffer_add_text(out, is_plain ? "" : "'");
-    for (const char *c = word; *c; c++) {
-        buffer_add(out, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
-    }
-    buffer_add_text(out, is_plain ? "" : "'");
-}
-
 static const char *keep(struct arena *arena, struct buffer *text) {
     arena->failed |= text->failed;
     const char *copy = text->failed ? NULL : arena_copy(arena, buffer_span(text));
@@ -34,7 +23,7 @@ static const char *keep(struct arena *arena, struct buffer *text) {
 
 const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent) {
     struct buffer command = {0};
-    add_shell_word(&command, program);
+    shell_add_word(&command, span_of(program));
     buffer_printf(&command, " hook --agent %s", agent->name);
     return keep(arena, &command);
 }
@@ -145,7 +134,7 @@ static void add_handler(struct visit *visit, struct json_file *file,
 static void repair_handler(struct visit *visit, struct json_file *file,
                            const struct handler *handler) {
     struct buffer command = {0};
-    add_shell_word(&command, visit->program);
+    shell_add_word(&command, span_of(visit->program));
     buffer_add_text(&command, handler->arguments);
     const char *wanted = keep(visit->arena, &command);
     if (!strstr(handler->arguments, "--agent")) {

@@ -116,7 +116,8 @@ static int plan(struct setup *setup, struct error *error) {
 
 static const char *installed_hook(struct setup *setup) {
     bool has_hook = setup->action == ACTION_INSTALL && agent_event_count(setup->agent);
-    return has_hook ? hook_shell_line(&setup->place.arena, setup->hook_program, setup->agent) : NULL;
+    return has_hook ? hook_shell_line(&setup->place.arena, setup->hook_program, setup->agent)
+                    : NULL;
 }
 
 static void describe_as_json(struct setup *setup, struct buffer *out) {

@@ -197,6 +197,7 @@ const struct hook_dialect hook_dialects[] = {
         .read_result = read_cursor_result,
         .read_failure = read_cursor_failure,
         .has_flat_context = true,
+        .may_call_twice = true,
     },
     {0},
 };

@@ -37,6 +37,7 @@ struct hook_dialect {
     result_reader *read_result;
     result_reader *read_failure;
     bool has_flat_context;
+    bool may_call_twice; /* through its own settings and Claude Code's */
 };
 
 /* Ends with {0}. */

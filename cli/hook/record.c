@@ -53,9 +53,8 @@ static int closes_any(struct workspace *workspace, struct arena *arena, struct r
     return code == SQLITE_ERROR ? SQLITE_OK : code; /* a store from 0.1 has no incidents */
 }
 
-/* A run is not worth a sync: the next one tells the same. */
-static int write_run(struct workspace *workspace, struct variables *variables, bool is_awaited,
-                     struct error *error) {
+int write_lightly(struct workspace *workspace, const char *script, struct variables *variables,
+                  bool is_awaited, struct error *error) {
     struct store *store = NULL;
     int code = workspace_open(workspace, ACCESS_CREATE, &store, error);
     if (code != SQLITE_OK) {
@@ -63,7 +62,8 @@ static int write_run(struct workspace *workspace, struct variables *variables, b
     }
     code = store_begin(store, false, error);
     if (code == SQLITE_OK) {
-        code = script_run(store, "sql/hook/after_command.sql", variables, error);
+        store_limit_work(store, variables_size(variables));
+        code = script_run(store, script, variables, error);
         code = store_end(store, code, error);
         if (is_awaited && store->log_pages < SHORT_LOG_PAGES) {
             keep_log_at_close(store);
@@ -98,7 +98,8 @@ int record_run(struct workspace *workspace, const struct run_input *input, struc
         if (input->ending.has_exit_code) {
             variables_set_int(&variables, "exit_code", input->ending.exit_code);
         }
-        code = write_run(workspace, &variables, is_awaited, error);
+        code =
+            write_lightly(workspace, "sql/hook/after_command.sql", &variables, is_awaited, error);
     }
     if (code == SQLITE_OK) {
         add_notes(notes, &variables);

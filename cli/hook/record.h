@@ -18,5 +18,10 @@ struct caller {
 int record_run(struct workspace *workspace, const struct run_input *input, struct caller caller,
                struct buffer *notes, struct error *error);
 
+/* Runs a script as one transaction with no sync, which the hook's notes are not worth. When an
+ * agent awaits the answer, a short write-ahead log is left for a later process to fold in. */
+int write_lightly(struct workspace *workspace, const char *script, struct variables *variables,
+                  bool is_awaited, struct error *error);
+
 /* Appends the lines in a script's `result`, each with the prefix. */
 void add_notes(struct buffer *notes, const struct variables *variables);

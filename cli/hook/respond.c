@@ -4,7 +4,7 @@
 #include "hook/record.h"
 #include "host/files.h"
 
-enum { LOCK_PATIENCE_MS = 500, LONGEST_PROMPT = 4000 };
+enum { LOCK_PATIENCE_MS = 750, REMINDER_PATIENCE_MS = 100, LONGEST_PROMPT = 4000 };
 
 /* A script may have run `reflect run`, whose lessons quote errors. */
 static struct span without_own_lines(struct arena *arena, struct span output) {
@@ -65,6 +65,19 @@ static int after_command(struct arena *arena, const struct event *event,
                          : record_run(workspace, &input, caller, context, error);
 }
 
+/* A store that cannot be written is no reason to hold a lesson back. */
+static bool is_repeat(struct workspace *workspace, const char *conversation, struct span subject) {
+    struct variables variables = {0};
+    struct error ignored;
+    uint64_t key = span_hash(span_of(conversation)) * 31 + span_hash(subject);
+    variables_set_int(&variables, "key", (int64_t)(key >> 1));
+    workspace->file.patience_ms = REMINDER_PATIENCE_MS;
+    int code = write_lightly(workspace, "sql/hook/reminded.sql", &variables, true, &ignored);
+    bool is_new = variables_int(&variables, "is_new", 0);
+    variables_free(&variables);
+    return code == SQLITE_OK && !is_new;
+}
+
 static int remind(const struct event *event, struct workspace *workspace, struct buffer *context,
                   struct error *error) {
     bool is_prompt = event->kind == EVENT_PROMPT;
@@ -81,7 +94,11 @@ static int remind(const struct event *event, struct workspace *workspace, struct
     code =
         workspace_run(workspace, ACCESS_READ,
                       is_prompt ? "sql/hook/prompt.sql" : "sql/hook/start.sql", &variables, error);
-    if (code == SQLITE_OK) {
+    /* Other agents start a conversation again when they have dropped its context. */
+    bool is_said_once = event->conversation && (is_prompt || event->dialect->may_call_twice);
+    if (code == SQLITE_OK && variables_text(&variables, "result").size &&
+        !(is_said_once &&
+          is_repeat(workspace, event->conversation, variables_text(&variables, "subject")))) {
         add_notes(context, &variables);
     }
     variables_free(&variables);

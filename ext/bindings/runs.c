@@ -89,7 +89,7 @@ static int give_run(struct sql_call *call, const struct search *search, const st
                     const struct incident_changes *changes) {
     const struct step *last = run->line.count ? &run->line.steps[run->line.count - 1] : NULL;
     int code = SQLITE_OK;
-    const char *command = stored_text(search, sql_text(call, RUN_COMMAND).data, &code);
+    const char *command = call->arguments[RUN_COMMAND] ? run->command : NULL;
     sql_give_text(call, utf8_prefix(span_of(command), LONGEST_STORED_COMMAND));
     sql_give_text(call, span_of(last ? last->tool : NULL));
     sql_give_text(call, span_of(last ? last->directory : NULL));

@@ -19,9 +19,14 @@ static const char *column_text(sqlite3_stmt *row, int column) {
     return text ? text : "";
 }
 
-/* Sightings are stored redacted, so steps are compared that way too. */
-static int redact_steps(const struct search *search, struct command_line *line) {
+/* Sightings are stored redacted, so steps are compared that way too. Cutting a line into words can
+ * hide what marks a secret, and dropping its quotes can reveal one, so both forms are redacted. */
+static int redact_steps(const struct search *search, struct run *run) {
     int code = SQLITE_OK;
+    run->command = stored_text(search, run->command, &code);
+    run->directory = stored_text(search, run->directory, &code);
+    run_read_line(search->arena, stored_text(search, search->session->checkout, &code), run);
+    struct command_line *line = &run->line;
     for (struct step *step = line->steps; step < line->steps + line->count; step++) {
         step->tool = stored_text(search, step->tool, &code);
         step->selection = stored_text(search, step->selection, &code);
@@ -34,7 +39,8 @@ static int find_gone(const struct search *search, struct run *run, const char *t
                      struct buffer *gone) {
     static const char sql[] =
         "SELECT id, fingerprint, s.tool, selection, directory, evaluator, code, s.file, s.test,"
-        " i.test NOTNULL, stage FROM sightings s CROSS JOIN incidents i ON id = incident_id"
+        " i.test NOTNULL, stage, message = i.test || ' failed'"
+        " FROM sightings s CROSS JOIN incidents i ON id = incident_id"
         " WHERE s.checkout = coalesce(?1, '') AND closed_at ISNULL"
         " AND (?3 ISNULL OR s.tool = ?3) AND (?2 ISNULL OR last_seen <= ?2) ORDER BY incident_id";
     const char *checkout = search->session->checkout;
@@ -64,6 +70,7 @@ static int find_gone(const struct search *search, struct run *run, const char *t
             column_text(row, 8),
             sqlite3_column_int(row, 9),
             (enum stage)sqlite3_column_int(row, 10),
+            sqlite3_column_int(row, 11),
         };
         struct arena scratch = {0};
         if (id != last_gone && !run_find_error(run, column_text(row, 1)) &&
@@ -82,7 +89,7 @@ int incidents_find_gone(const struct search *search, struct run *run, const char
                         struct span *gone) {
     struct buffer ids = {0};
     buffer_add_char(&ids, '[');
-    int code = redact_steps(search, &run->line);
+    int code = redact_steps(search, run);
     code = code == SQLITE_OK ? find_gone(search, run, time, &ids) : code;
     buffer_add_char(&ids, ']');
     *gone = arena_take(search->arena, &ids);

@@ -11,7 +11,7 @@ struct incident_changes {
     struct span signals; /* for reflect_known_lessons; absent when there is no error */
 };
 
-/* The `gone` of a run made at this time, or now when NULL. Both redact the steps of the run. */
+/* The `gone` of a run made at this time, or now when NULL. Both redact its command line. */
 int incidents_find_gone(const struct search *search, struct run *run, const char *time,
                         struct span *gone);
 

@@ -3,12 +3,15 @@
 #include "incidents/folders.h"
 #include "incidents/shell.h"
 
+#include <stdlib.h>
+
 enum { MOST_DEPTH = 8 };
 
 struct line_reader {
     struct arena *arena;
     const char *checkout;
     struct command_line *line;
+    bool sets_exit_code;
 };
 
 /* One shell or subshell. */
@@ -74,7 +77,9 @@ static const char *inline_script(struct words words) {
 }
 
 static void add_step(struct line_reader *reader, const struct level *level, struct words words,
-                     const char *unseen) {
+                     bool has_unseen_input, uint64_t input_hash) {
+    char unseen[sizeof "input 0123456789abcdef"];
+    sqlite3_snprintf(sizeof unseen, unseen, "input %llx", (sqlite3_uint64)input_hash);
     struct command_line *line = reader->line;
     line->ends_in_viewer = false;
     if (line->count == MOST_STEPS) { /* the last ones matter most */
@@ -82,12 +87,33 @@ static void add_step(struct line_reader *reader, const struct level *level, stru
     }
     struct step *step = &line->steps[line->count++];
     *step = (struct step){.directory = level->directory};
-    step_read(reader->arena, reader->checkout, words, unseen, step);
+    step_read(reader->arena, reader->checkout, words, has_unseen_input ? unseen : NULL, step);
 }
 
 static void read_subshell(struct line_reader *reader, struct span *text,
                           const struct level *level) {
     read_list(reader, text, (struct level){level->directory, level->depth + 1, JOINT_AND, 0});
+}
+
+/* Where `cd` leads. Of all that a shell expands, this knows the usual names for a folder. */
+static const char *folder_entered(const struct line_reader *reader, const char *folder,
+                                  const char *path) {
+    const char *const names[][2] = {
+        {"~", getenv("HOME")},
+        {"$HOME", getenv("HOME")},
+        {"$PWD", "."},
+        {"$(pwd)", "."},
+        {"$CLAUDE_PROJECT_DIR", reader->checkout},
+        {"$(git rev-parse --show-toplevel)", reader->checkout},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct span rest = span_of(path);
+        if (names[i][1] && span_take(&rest, names[i][0]) && (!rest.size || span_take(&rest, "/"))) {
+            folder = folder_follow(reader->arena, reader->checkout, folder, names[i][1]);
+            return folder_follow(reader->arena, reader->checkout, folder, rest.data);
+        }
+    }
+    return folder_follow(reader->arena, reader->checkout, folder, path);
 }
 
 static void read_command(struct line_reader *reader, struct level *level,
@@ -99,6 +125,7 @@ static void read_command(struct line_reader *reader, struct level *level,
         filter_steps(reader->line, level->first_step, filter_of(words));
         hide_exit_codes(reader->line, level->first_step);
     }
+    reader->sets_exit_code |= words_match(words, "exit") > 0;
     if (!words.count || list_has(quiet_builtins, ' ', span_of(words.items[0]))) {
         return;
     }
@@ -107,18 +134,16 @@ static void read_command(struct line_reader *reader, struct level *level,
         struct span text = span_of(script);
         read_subshell(reader, &text, level);
     } else if (words_match(words, "cd") || words_match(words, "pushd")) {
-        level->directory = folder_follow(reader->arena, reader->checkout, level->directory,
-                                         words.count > 1 ? words.items[words.count - 1] : "~");
+        level->directory = folder_entered(reader, level->directory,
+                                          words.count > 1 ? words.items[words.count - 1] : "~");
     } else if (is_viewer(words)) {
         bool prints_text = words_match(words, "echo") || words_match(words, "printf");
         reader->line->ends_in_viewer |= !prints_text;
         reader->line->shows_files |=
             level->joint != JOINT_PIPE && !command->redirects_output && !prints_text;
     } else {
-        char unseen[sizeof "input 0123456789abcdef"];
-        sqlite3_snprintf(sizeof unseen, unseen, "input %llx",
-                         (sqlite3_uint64)command->document_hash);
-        add_step(reader, level, words, adds_operands || command->document_hash ? unseen : NULL);
+        add_step(reader, level, words, adds_operands || command->document_hash,
+                 command->document_hash);
     }
 }
 
@@ -157,8 +182,14 @@ static void read_list(struct line_reader *reader, struct span *text, struct leve
 void command_line_read(struct arena *arena, struct span text, const char *checkout,
                        const char *directory, struct command_line *line) {
     *line = (struct command_line){0};
-    struct line_reader reader = {arena, checkout, line};
+    struct line_reader reader = {arena, checkout, line, false};
     struct span copy = span_of(arena_copy(arena, text));
     const char *start = folder_follow(arena, checkout, "", directory ? directory : "");
-    read_list(&reader, &copy, (struct level){.directory = start, .joint = JOINT_AND});
+    struct level level = {.directory = start, .joint = JOINT_AND};
+    read_list(&reader, &copy, level);
+    /* A line that decides its own exit code is a program, even if it only prints. */
+    if (!line->count && reader.sets_exit_code) {
+        static const char *const shell[] = {"sh"};
+        add_step(&reader, &level, (struct words){shell, 1}, true, span_hash(text));
+    }
 }

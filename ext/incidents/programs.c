@@ -32,23 +32,25 @@ const struct dev_tool dev_tools[] = {
     {"go test", .pass_mark = "ok  \t", .includes = "go build", GO_OPTIONS},
     {"go vet", .includes = "go build", .is_partial = true, GO_OPTIONS},
     {"go build", .is_partial = true, GO_OPTIONS},
-    {"pytest", "pytest", .pass_mark = " passed in ",
-     .ignored = "--tb= -n= --numprocesses= -p= -r= -W= -o= --color= --durations= --timeout= "
-                "--junitxml= --cov-report= --basetemp= --rootdir= --dist= --capture=",
+    {"pytest", "pytest", .pass_mark = " passed in ", .sums_up_once = true,
+     .ignored =
+         "--tb= -n= --numprocesses= -p= -r= -W= -o= --color= --durations= --timeout= "
+         "--junitxml= --cov-report= --basetemp= --rootdir= --dist= --capture= "
+         "--cov= --cov-fail-under= --import-mode= --log-level= --log-cli-level= --junit-xml=",
      .test_names = "-k=",
      .narrowing = "-m= --deselect= --ignore= --ignore-glob= --lf --last-failed --sw --stepwise",
      .replacing = "-c=", .skips_tests = "--collect-only --co --fixtures --setup-plan",
      .stops_early = "-x --exitfirst --maxfail="},
     {"unittest", "python", .operands = OPERANDS_TEST_NAMES,
      .test_names = "-k=", .replacing = "-s= -p= -t=", .stops_early = "-f --failfast"},
-    {"jest", "jest",
-     .pass_mark = "Test Suites: ", .ignored = "--maxWorkers= -w= --reporters= --testTimeout=",
+    {"jest", "jest", .pass_mark = "Test Suites: ", .sums_up_once = true,
+     .ignored = "--maxWorkers= -w= --reporters= --testTimeout=",
      .test_names = "-t= --testNamePattern=",
      .narrowing = "-o --onlyChanged -f --onlyFailures --changedSince= --testPathPattern= "
                   "--testPathPatterns= --testPathIgnorePatterns= --selectProjects= --shard= "
                   "--findRelatedTests",
      .replacing = "-c= --config=", .skips_tests = "--listTests", .stops_early = "-b --bail"},
-    {"vitest", "vitest", .pass_mark = " Test Files ",
+    {"vitest", "vitest", .pass_mark = " Test Files ", .sums_up_once = true,
      .ignored = "--reporter= --pool= --testTimeout=", .test_names = "-t= --testNamePattern=",
      .narrowing = "--changed --project= --shard= --exclude= --dir=",
      .replacing = "-c= --config= --root=", .stops_early = "--bail="},
@@ -58,11 +60,11 @@ const struct dev_tool dev_tools[] = {
      .narrowing = "--noCheck", .replacing = "-p= --project= -b --build --init --showConfig"},
     {"eslint", "eslint", .ignored = "--format= -f= --max-warnings= --ext= --cache-location=",
      .narrowing = "--ignore-pattern=", .replacing = "-c= --config= --rule="},
-    {"mypy", "mypy", .pass_mark = "Success: no issues found",
+    {"mypy", "mypy", .pass_mark = "Success: no issues found", .sums_up_once = true,
      .ignored = "--cache-dir= --output= -O=", .widening = "--strict",
      .narrowing = "-p= -m= --exclude= --ignore-missing-imports --disable-error-code=",
      .replacing = "--config-file= --python-version="},
-    {"ruff check", "ruff", .pass_mark = "All checks passed!",
+    {"ruff check", "ruff", .pass_mark = "All checks passed!", .sums_up_once = true,
      .ignored = "--output-format=", .widening = "--extend-select= --preview",
      .narrowing = "--ignore= --exclude= --exit-zero", .replacing = "--select= --config="},
     {"mvn", "maven", .operands = OPERANDS_TARGETS, .ignored = "-T=", .is_partial = true,
@@ -87,6 +89,7 @@ const struct wrapper wrappers[] = {
     {"npx", .ignored = "-p= --package="},
     {"uvx", .ignored = "--from= --with= --python="},
     {"uv run", .ignored = "--with= --python= -p= --extra= --group="},
+    {"conda run", .ignored = "-n= --name= -p= --prefix="},
     {.name = "nohup"},
     {.name = "exec"},
     {.name = "bunx"},
@@ -100,6 +103,8 @@ const struct wrapper wrappers[] = {
     {.name = "pnpm exec"},
     {.name = "pnpm dlx"},
     {.name = "yarn exec"},
+    {"command", .needs_tool = true},
+    {"hatch run", .needs_tool = true},
     {"pnpm", .needs_tool = true},
     {"yarn", .needs_tool = true},
     {0},
@@ -139,11 +144,14 @@ const char *const viewers[] = {
     "gh api",       "docker logs",
     "kubectl logs", "echo",
     "printf",       "reflect",
-    "reflect-mcp",  NULL,
+    "reflect-mcp",  "git stash",
+    "git cat-file", "gh pr",
+    NULL,
 };
 
 const char quiet_builtins[] =
-    "export unset set source . true false : test [ [[ pwd date sleep wait exit for fi done } popd";
+    "export unset set source . true false : test [ [[ pwd date sleep wait exit for fi done } popd "
+    "read";
 
 const char shell_keywords[] = "if then else elif while until do { !";
 

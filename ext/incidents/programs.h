@@ -16,6 +16,7 @@ struct dev_tool {
     const char *includes;  /* tools whose errors it would show too, separated by commas */
     bool is_partial;       /* it shows only some of the errors that its parser reads */
     const char *pass_mark; /* what it prints when it passes, to know it inside a script */
+    bool sums_up_once;     /* at its end, so a log with that summary was not cut by `head` */
     enum operands operands;
     const char *everything; /* the operand for all files, when no operand means just this folder */
 

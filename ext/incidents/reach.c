@@ -17,12 +17,20 @@ static bool lies_elsewhere(struct span subfolder, struct span printed_path) {
     return !is_source_folder(top) || is_source_folder(span_take_until(&subfolder, '/'));
 }
 
+/* Agents keep their worktrees in the checkout, under a hidden folder such as .claude/worktrees.
+ * Tools do not look in there. */
+static bool plainly_holds(struct span outer, struct span inner) {
+    struct span between = span_from(inner, outer.size);
+    return folder_holds(outer, inner) && !span_starts(between, ".") && !span_has(between, "/.") &&
+           !span_has(between, "worktrees/");
+}
+
 static bool reaches_folder(struct span folder, const struct sighting *sighting, const char *path) {
     struct span seen_in = span_of(sighting->directory);
-    if (folder_holds(folder, seen_in)) {
+    if (plainly_holds(folder, seen_in)) {
         return true;
     }
-    if (!folder_holds(seen_in, folder)) {
+    if (!plainly_holds(seen_in, folder)) {
         return false;
     }
     size_t shared = seen_in.size ? seen_in.size + 1 : 0;

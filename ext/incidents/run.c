@@ -1,9 +1,10 @@
 #include "incidents/run.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
-/* As a shell reports SIGINT and SIGTERM. */
-enum { EXIT_INTERRUPTED = 130, EXIT_TERMINATED = 143 };
+/* A shell adds this to the signal that ended a program. Python negates the signal. */
+enum { EXIT_OF_SIGNALS = 128 };
 
 /* grep and diff answer with 1, and complain with 2. */
 enum { LAST_EXIT_OF_VIEWER = 2 };
@@ -148,10 +149,20 @@ static bool is_mere_status(const struct run *run, const struct run_error *error)
             (span_starts(message, "exit code ") && span_ends(message, " and no output")));
 }
 
+/* Then any error beside a file that it shows is the file's. */
+static bool every_step_passed(const struct run *run) {
+    bool passed = run->ending.has_exit_code && !run->ending.exit_code;
+    for (size_t i = 0; i < run->line.count; i++) {
+        passed &= !run->line.steps[i].hides_exit_code;
+    }
+    return passed;
+}
+
 /* The last step with the error's parser, else the last that could have printed anything. */
 static const struct step *step_of(const struct run *run, const struct run_error *error) {
     const struct command_line *line = &run->line;
-    if (!line->count || run->is_interrupted || is_mere_status(run, error)) {
+    if (!line->count || run->is_interrupted || is_mere_status(run, error) ||
+        (line->shows_files && every_step_passed(run))) {
         return NULL;
     }
     const struct step *likely = NULL;
@@ -169,16 +180,39 @@ static const struct step *step_of(const struct run *run, const struct run_error 
     return likely && run->is_recognised ? likely : &line->steps[line->count - 1];
 }
 
+void run_read_line(struct arena *arena, const char *checkout, struct run *run) {
+    command_line_read(arena, span_of(run->command), checkout, run->directory, &run->line);
+    for (size_t i = 0; i < run->error_count; i++) {
+        run->errors[i].step = step_of(run, &run->errors[i]);
+    }
+}
+
+static bool ends_by_interrupt(int status, struct span tail) {
+    /* What a program says when it catches the signal, or when its child does not. */
+    static const char *const marks[] = {"! KeyboardInterrupt !", "(signal: 2, SIGINT",
+                                        "] Interrupt\n", "\nsignal: interrupt\n"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (span_has(tail, marks[i])) {
+            return true;
+        }
+    }
+    tail = span_trim_end(tail);
+    long long signal_number = status < 0 ? -(long long)status : status - EXIT_OF_SIGNALS;
+    return signal_number == SIGINT || signal_number == SIGTERM || span_ends(tail, "^C") ||
+           span_ends(tail, "\nKeyboardInterrupt");
+}
+
 int run_read(struct arena *arena, const struct config *config, struct classifier *classifier,
              const struct run_input *input, struct run *run, struct error *error) {
-    int status = input->ending.exit_code;
     struct span output = input->output;
+    struct span tail =
+        span_from(output, output.size > RUN_TAIL_SIZE ? output.size - RUN_TAIL_SIZE : 0);
     *run = (struct run){
+        .directory = input->directory,
         .ending = input->ending,
-        .is_interrupted =
-            input->is_interrupted || status == EXIT_INTERRUPTED || status == EXIT_TERMINATED,
+        .is_interrupted = input->is_interrupted || ends_by_interrupt(input->ending.exit_code, tail),
         .is_silent = output.data && is_silent(output),
-        .tail = span_from(output, output.size > RUN_TAIL_SIZE ? output.size - RUN_TAIL_SIZE : 0),
+        .tail = tail,
     };
     struct span report = input->report;
     int code = SQLITE_OK;
@@ -191,12 +225,9 @@ int run_read(struct arena *arena, const struct config *config, struct classifier
     if (code != SQLITE_OK) {
         return arena->failed ? error_no_memory(error) : code;
     }
-    struct span command =
-        input->command.data ? input->command : span_of(usual_command(config, run));
-    command_line_read(arena, command, input->checkout, input->directory, &run->line);
-    for (size_t i = 0; i < run->error_count; i++) {
-        run->errors[i].step = step_of(run, &run->errors[i]);
-    }
+    run->command =
+        input->command.data ? arena_copy(arena, input->command) : usual_command(config, run);
+    run_read_line(arena, input->checkout, run);
     return arena->failed ? error_no_memory(error) : SQLITE_OK;
 }
 

@@ -35,6 +35,8 @@ struct run_error {
 };
 
 struct run {
+    const char *command;
+    const char *directory; /* may be NULL */
     struct command_line line;
     struct ending ending;
     const struct json *report;
@@ -52,6 +54,9 @@ struct run {
 /* Needs no store. The classifier is used only when there is no report. */
 int run_read(struct arena *arena, const struct config *config, struct classifier *classifier,
              const struct run_input *input, struct run *run, struct error *error);
+
+/* Reads its command into steps, and gives each error its step. `checkout` may be NULL. */
+void run_read_line(struct arena *arena, const char *checkout, struct run *run);
 
 /* Reads a log into the JSON of reflect_report, appended to `out`. */
 int run_report_of(struct log_reader *reader, const struct ending *ending,

@@ -60,8 +60,9 @@ static bool has_passed(const struct run *run, const struct step *step,
     if (run->is_silent) {
         return !sighting->is_of_test && step->filter <= FILTER_HEAD;
     }
-    bool shows_end =
-        step->filter <= FILTER_TAIL || (step->filter == FILTER_REDIRECTED && run->line.shows_files);
+    bool sums_up_once = step->known && step->known->sums_up_once;
+    bool shows_end = step->filter <= (sums_up_once ? FILTER_HEAD : FILTER_TAIL) ||
+                     (step->filter == FILTER_REDIRECTED && run->line.shows_files);
     return run->verdict == VERDICT_PASSED && run->is_recognised && run->is_complete && shows_end;
 }
 
@@ -112,7 +113,8 @@ static bool failed_no_sooner(struct arena *arena, const struct run *run, const s
     bool came_to_it = false;
     for (size_t i = 0; i < run->error_count; i++) {
         const struct run_error *error = &run->errors[i];
-        if (error->stage < sighting->stage) {
+        bool is_same_test = !error->test || span_is(span_of(error->test), sighting->test);
+        if (error->stage < sighting->stage || (sighting->lacks_cause && is_same_test)) {
             return false;
         }
         bool is_alike = strcmp(error->evaluator, sighting->evaluator) == 0 ||

@@ -14,6 +14,7 @@ struct sighting {
     const char *test;
     bool is_of_test;
     enum stage stage;
+    bool lacks_cause; /* the log named the test, and its reason was cut off */
 };
 
 /* Whether the step looked where the error was, by its folder and its selection. */

@@ -17,6 +17,9 @@ static struct span program_of(const char *word) {
     if (span_take(&rest, "python") && strspn(rest.data, "0123456789.") == rest.size) {
         return span_of("python");
     }
+    if (span_is(name, "py.test")) {
+        return span_of("pytest");
+    }
     return span_is(name, "mvnw") ? span_of("mvn") : span_take_until(&name, '@');
 }
 

@@ -26,6 +26,9 @@ UPDATE incidents SET invited_at = closed_at
 WHERE id = (
     SELECT id FROM incidents i
     WHERE last_run = :run AND closed_at NOTNULL AND lesson_id ISNULL
+        -- Where a cut log gave only a test's name, the same failure seen whole speaks for it.
+        AND NOT (message IS test || ' failed' AND EXISTS (
+            SELECT 1 FROM incidents WHERE last_run = :run AND test = i.test AND id <> i.id))
         AND (run_count > 1 OR EXISTS (
             SELECT 1 FROM incidents
             WHERE fingerprint = i.fingerprint AND id < i.id AND project IS i.project))

@@ -23,7 +23,7 @@ CREATE TABLE incidents (
     first_run   INTEGER,
     last_run    INTEGER, -- the last to show the error, or the one that closed it
     trial_of    TEXT,    -- the lesson that this incident votes on
-    trial_from  INTEGER  -- run_count when that was shown
+    trial_from  INTEGER  -- run_count when that was shown; NULL once it is contradicted
 );
 CREATE INDEX incidents_by_fingerprint ON incidents (fingerprint);
 CREATE INDEX incidents_by_run ON incidents (last_run);
@@ -54,6 +54,12 @@ CREATE TABLE showings (
     matched_by   TEXT
 );
 CREATE INDEX showings_by_run ON showings (run_id);
+
+-- What the hook said on a prompt or at a start, so that a conversation hears it once.
+CREATE TABLE reminders (
+    key      INTEGER PRIMARY KEY, -- a hash of the conversation and the subject
+    shown_at TEXT NOT NULL
+);
 
 -- An incident is fresh for a day after `active_at`. `signals` is ready for INSERT INTO lessons.
 CREATE VIEW unreflected_incidents AS

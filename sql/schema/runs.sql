@@ -53,8 +53,12 @@ CREATE TRIGGER prepared_runs_insert INSTEAD OF INSERT ON prepared_runs BEGIN
         value ->> 'code', value ->> 'test', value ->> 'message', value ->> 'stage', new.at, new.at,
         new.id, new.id
     FROM json_each(new.seen) WHERE true
-    ON CONFLICT DO UPDATE SET run_count = run_count + 1, last_run = new.id,
-        last_seen = max(last_seen, new.at);
+    ON CONFLICT DO UPDATE SET last_run = new.id, last_seen = max(last_seen, new.at),
+        -- A bare log just after the hook saw its error is the agent passing on that same run.
+        run_count = run_count + NOT EXISTS (
+            SELECT 1 FROM run_log
+            WHERE id = incidents.last_run AND conversation NOTNULL AND command NOTNULL
+                AND new.command ISNULL AND unixepoch(new.at) - unixepoch(created_at) < 600);
 
     INSERT INTO sightings
     SELECT coalesce(new.checkout, ''), i.id, value ->> 'tool', value ->> 'selection',
@@ -69,12 +73,14 @@ CREATE TRIGGER prepared_runs_insert INSTEAD OF INSERT ON prepared_runs BEGIN
     FROM json_each(new.seen) WHERE value ->> 'id' ISNULL AND value ->> 'pattern_id' NOTNULL;
 
     -- Helpful when the error is gone at the first or second run after the showing, and not when it
-    -- is still there at the third. Each can be true only once.
+    -- is still there at the third.
     INSERT INTO votes (lesson_id, helpful, source, created_at)
     SELECT trial_of, closed_at NOTNULL, 'automatic', new.at
     FROM incidents CROSS JOIN reflections r ON r.id = trial_of
     WHERE last_run = new.id
         AND iif(closed_at ISNULL, run_count - trial_from = 3, run_count - trial_from < 2);
+
+    UPDATE incidents SET trial_from = NULL WHERE last_run = new.id AND run_count - trial_from = 3;
 
     -- A lesson that fits several errors is shown once for them all, however they are fixed.
     INSERT INTO showings (incident_id, lesson_id, conversation, shown_at, run_id, matched_by)

@@ -179,6 +179,7 @@ def test_a_conversation_starts_with_the_mistakes_that_recur(tmp_path, name):
     assert shown.count(lesson_id) == 1
     assert "2 times" in shown
     assert "Met once" not in shown
+    assert agent.start() == ("" if name == "cursor" else shown)
 
 
 def test_another_projects_mistakes_are_not_mentioned(tmp_path, monkeypatch):
@@ -200,8 +201,12 @@ def test_a_prompt_shows_at_most_one_lesson_that_plainly_fits(tmp_path, name):
     agent = Agent(tmp_path, name)
     assert agent.prompt(task).count("confidence") == 1
     assert agent.prompt("make the importer's button blue and round its corners") == ""
-    (tmp_path / "reflect.toml").write_text("[recall]\non_prompt = false\n")
     assert agent.prompt(task) == ""
+    with closing(connect(tmp_path / ".reflect/reflect.db")) as db:
+        db.execute("BEGIN IMMEDIATE")
+        assert agent.anew().prompt(task).count("confidence") == 1
+    (tmp_path / "reflect.toml").write_text("[recall]\non_prompt = false\n")
+    assert agent.anew().prompt(task) == ""
 
 
 @pytest.mark.parametrize(
@@ -271,3 +276,23 @@ def test_the_write_ahead_log_stays_short_and_the_fix_folds_it_in(agent):
     agent.ran("tsc", "", 0)
     assert not wal.exists()
     assert agent.value("SELECT max(run_count) FROM incidents") == 40
+
+
+def test_a_log_left_behind_does_not_haunt_a_new_store(agent):
+    for _ in range(3):
+        agent.ran("tsc", FAILS, 2)
+    assert (agent.project / ".reflect/reflect.db-wal").exists()
+    (agent.project / ".reflect/reflect.db").unlink()
+    agent.ran("tsc", FAILS, 2)
+    assert agent.query("SELECT * FROM pragma_integrity_check, (SELECT count(*) n FROM runs)") == [
+        {"integrity_check": "ok", "n": 1}
+    ]
+
+
+def test_a_failure_seen_cut_and_then_whole_is_not_called_fixed(agent):
+    whole = log("cargo_test/failures")
+    for _ in range(2):
+        agent.ran("cargo test | tail", whole[whole.rindex("failures:") :], 0)
+    assert agent.ran("cargo test", whole, 101) == ""
+    assert agent.value("SELECT count(*) FROM incidents WHERE closed_at NOTNULL") == 0
+    assert agent.ran("cargo test", log("cargo_test/passing"), 0) == ""

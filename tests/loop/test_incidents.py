@@ -53,12 +53,14 @@ def cargo_failure(file, test):
 
 
 UNIT = cargo_failure("src/lib.rs", "tests::unit")
+UNIT_TAIL = UNIT[UNIT.rindex("failures:") :]
 OTHER_UNIT = cargo_failure("src/other.rs", "other::unit")
 OUTER = cargo_failure("tests/outer.rs", "outer")
 IN_API = cargo_failure("api/src/lib.rs", "tests::unit")
 NO_TESTS = log("cargo_test/no-tests")
 NAME = unknown_names("alpha")
 OTHER_NAME = unknown_names("beta")
+CHECKS_CONFIG = "sh -c 'test -f config || { echo no config; exit 1; }'"
 
 # The failing run, the next run, and whether that closes the first error.
 CLOSINGS = [
@@ -86,6 +88,8 @@ CLOSINGS = [
     ("cargo test", UNIT, "cargo test", OTHER_UNIT, 101, True),
     ("cargo test", UNIT, "cargo test | tail", OTHER_UNIT, 0, False),
     ("cargo test", UNIT, "cargo test", OUTER, 101, True),
+    ("cargo test | tail -3", UNIT_TAIL, "cargo test", UNIT, 101, False),
+    ("cargo test | tail -3", UNIT_TAIL, "cargo test", CARGO_PASSES, 0, True),
     ("cargo test", OUTER, "cargo test", UNIT, 101, False),
     ("cargo test", OUTER, "cargo test --no-fail-fast", UNIT, 101, True),
     ("cargo test", CARGO_BREAKS, "cargo test other", UNIT, 101, True),
@@ -104,6 +108,15 @@ CLOSINGS = [
     ("cargo test", IN_API, "cd web && cargo test", CARGO_PASSES, 0, False),
     ("cargo test", UNIT, "cd /elsewhere && cargo test", CARGO_PASSES, 0, False),
     ("ruff check && pytest", PYTEST_FAILS, "python -m pytest --tb short", PYTEST_PASSES, 0, True),
+    ("pytest", PYTEST_FAILS, "py.test --cov app 2>&1 | head -50", PYTEST_PASSES, 0, True),
+    ("pytest", PYTEST_FAILS, "pytest | head -2", "collected 9 items\n....", 0, False),
+    ("pytest", PYTEST_FAILS, "cd $PWD && conda run -n app pytest", PYTEST_PASSES, 0, True),
+    ("pytest", PYTEST_FAILS, "export API_TOKEN=k3Yq9Zx81Lm0; pytest", PYTEST_PASSES, 0, True),
+    ("pytest", PYTEST_FAILS, "cd .claude/worktrees/a && pytest", PYTEST_PASSES, 0, False),
+    ("cd .worktrees/a && pytest", PYTEST_FAILS, "pytest", PYTEST_PASSES, 0, False),
+    ("cd .worktrees/a && pytest", PYTEST_FAILS, "cd .worktrees/a; pytest", PYTEST_PASSES, 0, True),
+    (CHECKS_CONFIG, "no config", CHECKS_CONFIG, "", 0, True),
+    (CHECKS_CONFIG, "no config", "echo done; exit 0", "done", 0, False),
     ("pytest", PYTEST_FAILS, "pytest ./test_ledger.py", PYTEST_PASSES, 0, True),
     ("pytest", PYTEST_FAILS, "pytest test_ledger.py::test_bare", PYTEST_PASSES, 0, True),
     ("pytest", PYTEST_FAILS, "pytest test_ledger.py::test_bar", PYTEST_PASSES, 0, False),
@@ -148,6 +161,12 @@ def test_any_command_that_showed_the_error_may_close_it(store):
     [
         ("cat old.log", CARGO_FAILS, 0),
         ("cat old.log; rm old.log", CARGO_FAILS, 0),
+        ("cat old.log && cargo test", CARGO_FAILS + CARGO_PASSES, 0),
+        ("while read line; do echo $line; done <old.log", CARGO_FAILS, 0),
+        ("git stash show -p", CARGO_FAILS, 0),
+        ("pytest", PYTEST_FAILS + "!!!!!! KeyboardInterrupt !!!!!!\n1 failed in 0.1s\n", 2),
+        ("./app.py", 'Traceback (most recent call last):\n  File "a"\nKeyboardInterrupt\n', None),
+        ("cargo test", CARGO_FAILS, -2),
         ("grep -c a b", "0", 1),
         ("./is-ready", "", 1),
         ("make && grep a b", "built", 1),
@@ -175,6 +194,23 @@ def test_only_speed_is_evidence(store, reruns, expected):
         tsc(store, "alpha", interrupted=1)
     tsc(store)
     assert votes(store) == expected
+
+
+@pytest.mark.parametrize(("reruns", "expected"), [(1, [1]), (2, []), (3, [0]), (5, [0])])
+def test_a_run_that_the_agent_passes_on_counts_once(store, reruns, expected):
+    write_lesson(store, "alpha")
+    for _ in range(1 + reruns):
+        tsc(store, "alpha", conversation="one")
+        run(store, None, NAME, 2)
+    tsc(store)
+    assert (votes(store), value(store, "SELECT run_count FROM incidents")) == (expected, 1 + reruns)
+
+
+@pytest.mark.parametrize("folder", ["~/app", "$HOME/app", '"$(git rev-parse --show-toplevel)"'])
+def test_the_checkout_is_known_by_its_other_names(store, private_home, folder):
+    value(store, "SELECT reflect_use_project(?)", str(private_home / "app"))
+    run(store, f"cd {folder}/web && tsc", NAME, 2)
+    assert value(store, "SELECT directory FROM runs") == "web"
 
 
 def test_only_the_first_of_three_lessons_is_voted_on(store):
@@ -259,6 +295,22 @@ def test_no_output_and_no_secret_is_stored(store):
     assert "private chatter" not in dump
     run(store, command, "", 0)
     assert count(store, "incidents WHERE closed_at ISNULL") == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "directory"),
+    [
+        ("./call Authorization: Bearer {}", ""),
+        ("cd 'postgres://admin:{}@host/app' && tsc", ""),
+        ("tsc", "postgres://admin:{}@host/app"),
+    ],
+)
+def test_a_secret_is_found_before_the_line_is_cut_up(store, command, directory):
+    secret = "kx7Qm2v9Qbb7Qzt4wq7Qp0rrd"
+    for output, status in ((NAME, 2), ("", 0)):
+        run(store, command.format(secret), output, status, directory=directory.format(secret))
+        assert secret not in str([rows(store, f"SELECT * FROM {table}") for table in TABLES])
+    assert count(store, "incidents WHERE closed_at NOTNULL") == 1
 
 
 TABLES = ("runs", "incidents", "sightings")
