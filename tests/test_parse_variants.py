@@ -19,7 +19,7 @@ CASES = {
         [(None, None, None, "the test process died (exit code: 0xc00000fd, STACK)")],
     ),
     "cargo_test/manifest-warning": (
-        "warning: unused manifest key: package.autor",
+        "warning: unused manifest key: package.autor\ntest result: ok. 1 passed; 0 failed",
         [(None, None, None, "unused manifest key: package.autor")],
     ),
     "cargo_test/unicode-excerpt": (
@@ -138,6 +138,10 @@ CASES = {
     "go_test/panic-without-goroutines": (
         "panic: no ledger\nFAIL\tshop\t0.1s",
         [(None, None, None, "panic: no ledger")],
+    ),
+    "go_test/example": (
+        "--- FAIL: ExampleAdd (0.00s)\ngot:\n1\nwant:\n2\nFAIL",
+        [(None, None, None, "got:\n1\nwant:\n2")],
     ),
     "go_test/module": (
         "go: downloading a.b/c v1.0.0\ngo: updates to go.mod needed",

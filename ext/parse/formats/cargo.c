@@ -127,6 +127,9 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
         if (!is_sure && !is_warning && (parser->is_named || parser->is_recognised)) {
             draft->proof = PROOF_LOGGED;
         }
+        if (is_warning && is_sure && !cargo->is_running) {
+            draft->proof = PROOF_FIRM;
+        }
         draft->is_open = draft->proof != PROOF_GUESS; /* until a place confirms it */
     } else if (is_warning || cargo->has_reason) {
         return true;

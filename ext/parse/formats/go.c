@@ -270,8 +270,12 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (go->block == IN_RACE || span_is(text, "WARNING: DATA RACE")) {
         go->block = IN_RACE;
         read_race(go, line);
-    } else if (line->indent && go->block == IN_FAILURE) {
-        add_logged(go, &parser->draft, line->body);
+    } else if (go->block == IN_FAILURE &&
+               (line->indent || span_starts(field_span(&parser->draft.test), "Example"))) {
+        if (begin_panic(parser, text)) {
+            return true;
+        }
+        add_logged(go, &parser->draft, line->body); /* an example's output is not indented */
     } else if (text.data[0] == '\t' && go->block == IN_BUILD_ERROR) {
         if (starts_with_any(line->body, LIST("have ", "want "))) {
             field_add(&parser->draft.message, "\n", line->body);

@@ -31,7 +31,8 @@ static bool read_diagnostic(struct parser *parser, struct line *line) {
     }
     if (line->indent || !ends_with_any(place.file, LIST(".py", ".pyi")) ||
         (!place.line && !parser->is_named && !span_starts(text, "note: ") &&
-         !starts_with_any(text, LIST("error: Duplicate module", "error: Source file found")))) {
+         !starts_with_any(text, LIST("error: Duplicate module", "error: Source file found",
+                                     "error: Cannot read file")))) {
         return false;
     }
     bool is_warning = span_take(&text, "warning: ");
@@ -99,7 +100,7 @@ const struct format mypy_format = {
     .name = "mypy",
     .state_size = sizeof(struct mypy),
     .first_bytes = "FSm",
-    .last_bytes = ")\"",
+    .last_bytes = ")\"y", /* how the errors that have no line end */
     .reads_places = true,
     .has_ending = true,
     .read_line = read_line,
