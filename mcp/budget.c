@@ -83,10 +83,19 @@ static void add_cut_result(struct cut *cut, const struct json *result) {
     buffer_add_text(cut->out, "}}");
 }
 
+bool budget_allows(struct span json, size_t budget) {
+    size_t size = json.size;
+    for (size_t i = 0; i < json.size && size <= budget; i++) {
+        size += json.data[i] == '"' || json.data[i] == '\\';
+    }
+    return size <= budget;
+}
+
 void budget_add_result(struct buffer *out, const struct json *result, size_t budget) {
     size_t start = out->size;
     json_add_value(out, result);
-    for (size_t items = MOST_ITEMS; items > 0 && out->size - start > budget;
+    for (size_t items = MOST_ITEMS;
+         items > 0 && !budget_allows(span_from(buffer_span(out), start), budget);
          items -= 1 + items / 10) {
         buffer_truncate(out, start);
         struct cut cut = {.out = out, .end = items > 1 ? start + budget : SIZE_MAX, .items = items};

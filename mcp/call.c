@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* The default leaves room, within 8 KB, for the escapes and the envelope around the text. */
-enum { DEFAULT_BUDGET = 6800, BUDGET_PER_ITEM = 1300, LARGEST_BUDGET = 4 * 1024 * 1024 };
+/* The default leaves room, within 8 KB, for the envelope around the text. */
+enum { DEFAULT_BUDGET = 7700, BUDGET_PER_ITEM = 1500, LARGEST_BUDGET = 4 * 1024 * 1024 };
 
 /* The lesson is gone either way, so a failure here is a warning. */
 static void scrub(struct workspace *workspace, struct variables *variables) {
@@ -87,7 +87,7 @@ static bool is_plain(struct span json) {
 static int add_result(struct buffer *out, struct span text, struct variables *variables,
                       struct error *error) {
     size_t budget = budget_of(variables);
-    if (text.size && text.size <= budget && is_plain(text)) {
+    if (text.size && budget_allows(text, budget) && is_plain(text)) {
         buffer_add(out, text);
         return SQLITE_OK;
     }

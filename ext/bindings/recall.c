@@ -147,7 +147,7 @@ static int known_lessons_table(struct sql_call *call) {
     return search_in_snapshot(call, search_by_error);
 }
 
-/* reflect_overlap(words, text): the share of the content words that the text has too. */
+/* reflect_overlap(words, text): the share of the telling words that the text has too. */
 static int overlap(struct sql_call *call) {
     int code = session_start_search(call->session, &call->error);
     if (code != SQLITE_OK) {
@@ -156,6 +156,9 @@ static int overlap(struct sql_call *call) {
     struct query query;
     struct term_matches matches = {0};
     query_init(&query, call->session->stemmer, &call->arena, sql_text(call, 0));
+    for (size_t i = 0; i < query.count; i++) {
+        query.terms[i].weight = !query.terms[i].is_everyday;
+    }
     query_match(&query, sql_text(call, 1), 1, &matches);
     return sql_give_real(call, query_coverage(&query, &matches));
 }

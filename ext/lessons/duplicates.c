@@ -70,7 +70,8 @@ static int compare_with(struct comparer *comparer, int64_t seq, bool seeks_simil
         }
     }
     double score = seeks_similar ? likeness_to(&comparer->likeness, lesson, folded) : 0;
-    if (seeks_similar && (is_close || score >= LIKELY_REWORDING)) {
+    /* Another project's lesson is not this one's to supersede. */
+    if (seeks_similar && !other->is_foreign && (is_close || score >= LIKELY_REWORDING)) {
         add_similar(comparer, other->id, score);
     }
     return code;

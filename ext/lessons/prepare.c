@@ -4,6 +4,7 @@
 #include "lessons/duplicates.h"
 #include "lessons/tags.h"
 #include "lessons/terms.h"
+#include "recall/candidates.h"
 
 enum { SEARCHABLE_ERRORS = 3 };
 
@@ -31,6 +32,7 @@ struct preparation {
     struct prepared_lesson *prepared;
     struct span *values;
     struct tags tags;
+    int64_t superseded_seq;
     struct span messages[SEARCHABLE_ERRORS];
 };
 
@@ -108,9 +110,12 @@ static int fill_defaults(struct preparation *work) {
 
 /* Checks the ids against the store, and puts the time in the stored form. */
 static int check_with_store(struct preparation *work) {
-    static const char sql[] = "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', coalesce(?1, 'now')),"
-                              " EXISTS (SELECT 1 FROM lesson_writes WHERE write_id = ?2),"
-                              " (SELECT lesson_id FROM lesson_writes WHERE write_id = ?3)";
+    static const char sql[] =
+        "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', iif(?1 GLOB '*[^0-9.]*' = 0, NULL, coalesce(?1, "
+        "'now'))),"
+        " EXISTS (SELECT 1 FROM lesson_writes WHERE write_id = ?2),"
+        " r.id, r.seq FROM (SELECT 1) LEFT JOIN reflections r"
+        " ON r.id = (SELECT lesson_id FROM lesson_writes WHERE write_id = ?3)";
     const struct search *search = work->search;
     struct span *values = work->values;
     sqlite3_stmt *row = NULL;
@@ -124,6 +129,7 @@ static int check_with_store(struct preparation *work) {
     code = sqlite3_step(row);
     bool is_taken = sqlite3_column_int(row, 1);
     bool is_unknown = values[INPUT_SUPERSEDES].data && sqlite3_column_type(row, 2) == SQLITE_NULL;
+    work->superseded_seq = sqlite3_column_int64(row, 3);
     values[INPUT_CREATED_AT] = keep(search, statement_text(row, 0));
     values[INPUT_SUPERSEDES] = keep(search, statement_text(row, 2));
     code = statement_finish(row, code, search->error);
@@ -140,6 +146,18 @@ static int check_with_store(struct preparation *work) {
     }
     return is_taken ? error_set(search->error, SQLITE_CONSTRAINT, "id is already in use")
                     : SQLITE_OK;
+}
+
+static int check_superseded(struct preparation *work) {
+    struct candidate *old = NULL;
+    int code = work->superseded_seq ? candidate_read(work->search, &(struct candidate_filter){0},
+                                                     NULL, work->superseded_seq, &old)
+                                    : SQLITE_OK;
+    if (code == SQLITE_OK && old && old->is_foreign) {
+        return error_set(work->search->error, SQLITE_ERROR,
+                         "supersedes: that lesson is another project's; store yours without it");
+    }
+    return code;
 }
 
 static void add_link(struct buffer *links, const char *fingerprint, const char *message,
@@ -258,8 +276,8 @@ static int make_searchable(struct preparation *work) {
 int lesson_prepare(const struct search *search, const struct span inputs[INPUT_COUNT],
                    bool is_import, struct prepared_lesson *prepared) {
     static int (*const steps[])(struct preparation *) = {
-        read_texts,       read_outcome, read_tags,      fill_defaults,
-        check_with_store, read_signals, find_duplicate, make_searchable,
+        read_texts,       read_outcome, read_tags,      fill_defaults,   check_with_store,
+        check_superseded, read_signals, find_duplicate, make_searchable,
     };
     *prepared = (struct prepared_lesson){0};
     struct preparation work = {.search = search,

@@ -12,6 +12,8 @@ static const char reversing_words[] =
     " until avoid avoiding stop skip prevent disallow forbid disable remove refuse deny ban"
     " instead rather rarely seldom hardly barely false off wrong"
     " zero one two three four five six seven eight nine ten eleven twelve twenty hundred thousand"
+    " but less least fewer quit cease fail fails failed bad unsafe force thirty forty fifty sixty"
+    " seventy eighty ninety"
     " million once twice half double first second third last"
     " nicht kein keine nie niemals ohne ne pas jamais sans nunca sin nao sem mai senza niet geen"
     " nooit inte ikke aldrig ";
@@ -25,22 +27,21 @@ static bool is_among(char c, const char *marks) {
     return c && strchr(marks, c);
 }
 
-/* What stays is part of the token: the dot of .env, the ! of !=, the dashes of --force. */
+/* What stays is part of the token: the dot of .env, the ! of !=, the brackets of close(). */
 static struct span trim_punctuation(struct span token) {
     while (token.size && is_among(token.data[0], "\"'`(")) {
         token = span_from(token, 1);
     }
+    if (span_has(token, "`")) {
+        return span_take_until(&token, '`');
+    }
     struct span word = token;
-    while (word.size && is_among(word.data[word.size - 1], "\"'`().,;:!?")) {
+    while (word.size && is_among(word.data[word.size - 1], "\"').,;:!?") &&
+           !span_ends(word, "()")) {
         word.size--;
     }
-    if (word.size) {
-        return word;
-    }
-    while (token.size && is_among(token.data[token.size - 1], "\"'`)")) {
-        token.size--;
-    }
-    return token.size == 1 && is_among(token.data[0], ".,;") ? word : token;
+    bool is_operator = !word.size && token.size && !is_among(token.data[0], ".,;");
+    return is_operator ? token : word;
 }
 
 static bool is_letters(struct span token) {
@@ -54,8 +55,8 @@ static bool is_letters(struct span token) {
 
 static void add_token(struct tokenizer *tokenizer, struct span written) {
     struct buffer folded = {0};
-    if (span_starts(trim_punctuation(written), "-")) {
-        buffer_add(&folded, written); /* -r is not -R */
+    if (span_has(written, "`") || span_starts(trim_punctuation(written), "-")) {
+        buffer_add(&folded, written); /* -r is not -R, nor `String` `string` */
     } else {
         words_fold(&folded, written);
     }
@@ -107,18 +108,9 @@ int64_t wording_key(const struct wording *wording) {
     return (int64_t)(key >> 1);
 }
 
-static bool is_plural_of(struct span plural, struct span word) {
-    return word.size >= 4 && plural.size == word.size + 1 && span_ends(plural, "s") &&
-           span_same(span_head(plural, word.size), word) && !span_is(word, "http");
-}
-
-static bool is_same_token(struct span a, struct span b) {
-    return span_same(a, b) || is_plural_of(a, b) || is_plural_of(b, a);
-}
-
 /* Anything but plain letters may be a number, a symbol, or a negation in another language. */
 static bool is_harmless_addition(struct span token) {
-    return is_letters(token) && !word_is_among(token, reversing_words) &&
+    return token.size > 1 && is_letters(token) && !word_is_among(token, reversing_words) &&
            !span_starts(token, "non-");
 }
 
@@ -127,8 +119,7 @@ bool wordings_agree(const struct wording *a, const struct wording *b) {
     const struct wording *longer = a->count < b->count ? b : a;
     size_t matched = 0;
     for (size_t i = 0; i < longer->count; i++) {
-        if (matched < shorter->count &&
-            is_same_token(longer->tokens[i], shorter->tokens[matched])) {
+        if (matched < shorter->count && span_same(longer->tokens[i], shorter->tokens[matched])) {
             matched++;
         } else if (!is_harmless_addition(longer->tokens[i])) {
             return false;

@@ -40,8 +40,10 @@ static void add_term(void *context, struct span word, enum word_kind kind) {
     if (query_has(query, stem)) {
         return;
     }
-    struct term term = {
-        arena_copy(query->arena, word), {arena_copy(query->arena, stem), stem.size}, 1};
+    struct term term = {arena_copy(query->arena, word),
+                        {arena_copy(query->arena, stem), stem.size},
+                        is_everyday_word(word),
+                        1};
     if (!query->arena->failed && stem.size) {
         query->terms[query->count++] = term;
         query->beginnings[beginning(word) / 8] |= (uint8_t)(1 << beginning(word) % 8);

@@ -9,6 +9,7 @@ enum { MOST_TERMS = 64 };
 struct term {
     const char *word; /* as first met: the index stems it again */
     struct span stem;
+    bool is_everyday;
     double weight; /* higher for rarer words; 1 until the index has been asked */
 };
 

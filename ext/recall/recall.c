@@ -23,8 +23,11 @@ enum {
 };
 
 /* In points of relevance. */
-static const double near_tie = 1.5; /* the floor does not part the best lesson from its equals */
-static const double sentence_penalty = 0.8;
+static const double near_tie = 1.5;  /* the floor does not part the best lesson from its equals */
+static const double outclassed = 6;  /* this far behind the best, a lesson is noise... */
+static const double clear_match = 3; /* ...unless it is this far above the floor */
+static const double keyword_sentence_penalty = 0.8;
+static const double semantic_sentence_penalty = 1.4;
 static const double second_opinion_penalty = 3; /* when the whole query has found something */
 
 /* One text searched for. */
@@ -122,16 +125,26 @@ static double fused_ranks(const struct candidates *candidates, const struct cand
     return (bias + 1) / 2 * (1 / (bias + by_keyword) + 1 / (bias + by_meaning));
 }
 
+static double least_relevance(double best) {
+    if (best > outclassed) {
+        return fmin(best - outclassed, clear_match);
+    }
+    return best >= 0 ? fmin(0, best - near_tie) : 0;
+}
+
 static void keep_relevant(const struct pass *pass, struct candidates *found) {
     bool fuses_ranks = pass->uses_model && pass->search->session->config.fusion == FUSION_RRF;
-    double best = -INFINITY;
+    double best[2] = {-INFINITY, -INFINITY}; /* of this project, and of others */
     for (size_t i = 0; i < pass->candidates.count; i++) {
-        pass->candidates.items[i]->relevance -= pass->penalty;
-        best = fmax(best, pass->candidates.items[i]->relevance);
-    }
-    for (size_t i = 0; i < pass->candidates.count && best >= 0; i++) {
         struct candidate *candidate = pass->candidates.items[i];
-        if (candidate->relevance < fmin(0, best - near_tie)) {
+        candidate->relevance -= pass->penalty;
+        if (candidate->confidence >= 0.5) {
+            best[candidate->is_foreign] = fmax(best[candidate->is_foreign], candidate->relevance);
+        }
+    }
+    for (size_t i = 0; i < pass->candidates.count; i++) {
+        struct candidate *candidate = pass->candidates.items[i];
+        if (candidate->relevance < least_relevance(best[candidate->is_foreign])) {
             continue;
         }
         candidate->score = confidence_factor(candidate->confidence) *
@@ -177,7 +190,8 @@ static int search_sentences(struct pass *pass, struct span text, struct candidat
     bool has_model = pass->uses_model;
     pass->is_sentence = true;
     pass->wanted = CANDIDATES_PER_SENTENCE;
-    pass->penalty = (found->count ? second_opinion_penalty : sentence_penalty) +
+    double penalty = has_model ? semantic_sentence_penalty : keyword_sentence_penalty;
+    pass->penalty = (found->count ? second_opinion_penalty : penalty) +
                     0.5 * log(fmin((double)count, 2 * SENTENCES_PER_END));
     int code = SQLITE_OK;
     for (size_t i = 0; count > 1 && i < count && code == SQLITE_OK; i++) {

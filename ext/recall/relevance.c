@@ -31,7 +31,7 @@ static const struct weights keyword_weights = {
 static const struct weights semantic_weights = {
     .features =
         {[FEATURE_WORDS] = 6, [FEATURE_PHRASES] = 6, [FEATURE_TASK] = 3.5, [FEATURE_COSINE] = 13},
-    .floor = 3.62,
+    .floor = 3.58,
     .per_store_digit = 0.9,
     .per_crowd_point = 0.3,
 };
@@ -100,7 +100,8 @@ static double word_share(const struct query *query, const struct term_matches *m
 static double matched_terms(const struct query *query, const struct term_matches *matches) {
     double count = 0;
     for (size_t i = 0; i < query->count; i++) {
-        count += matches->counts[i] > 0 || matches->is_near[i];
+        bool is_matched = matches->counts[i] > 0 || matches->is_near[i];
+        count += is_matched * (query->terms[i].is_everyday ? 0.5 : 1);
     }
     return count;
 }

@@ -6,7 +6,8 @@ enum {
     SAMPLE_ROWS = 250,     /* read from a list before judging its length */
     COMMON_ROWS = 1500,    /* a word is common in more lessons than this... */
     COMMON_FRACTION = 12,  /* ...and in more than this fraction of the store */
-    RARITY_PRIOR = 20,     /* lessons imagined without the word, so that tiny stores weigh sanely */
+    RARITY_PRIOR = 20,     /* lessons imagined beside the real ones, for tiny stores */
+    EVERYDAY_PRIOR = 10,   /* how many of those hold an everyday word */
     COMMON_WORDS_READ = 2, /* when rare words find too little */
 };
 static const float repeat_damping = 0.6F;
@@ -130,7 +131,8 @@ static int read_term(const Fts5ExtensionApi *api, Fts5Context *fts, struct reade
                      size_t index, double longest) {
     int code = read_list(api, fts, reader, index, longest);
     double length = reader->estimate > 0 ? reader->estimate : (double)reader->list.count;
-    double weight = log(((double)reader->lesson_count + RARITY_PRIOR) / (length + 1));
+    double imagined = reader->query->terms[index].is_everyday ? EVERYDAY_PRIOR : 1;
+    double weight = log(((double)reader->lesson_count + RARITY_PRIOR) / (length + imagined));
     reader->query->terms[index].weight = weight;
     if (code == SQLITE_OK && reader->estimate == 0 &&
         !add_list(&reader->totals, &reader->list, (float)weight)) {

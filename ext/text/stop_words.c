@@ -10,6 +10,16 @@ static const char stop_words[] =
     " things think this those through to too us very want was way we were what when where "
     "whether which while who whom why will with would you your ";
 
+static const char everyday_words[] =
+    " add added adding after all any before cannot change changes check code create creating "
+    "error errors file files find fixing found get gets getting like name new no not one only "
+    "out run running set show type up update use used uses using value work works write writing"
+    " ";
+
+bool is_everyday_word(struct span word) {
+    return word_is_among(word, everyday_words);
+}
+
 bool is_stop_word(struct span word) {
     return word_is_among(word, stop_words);
 }

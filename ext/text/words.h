@@ -26,5 +26,8 @@ bool is_unspaced(int32_t code_point);
 /* Words that say nothing about the subject. */
 bool is_stop_word(struct span word);
 
+/* Words that programmers use about any subject, which a small store cannot know to be common. */
+bool is_everyday_word(struct span word);
+
 /* The list has a space before and after each word. */
 bool word_is_among(struct span word, const char *list);

@@ -124,6 +124,11 @@ int script_run(struct store *store, const char *path, struct variables *variable
         }
         sql += strlen(sqlite3_sql(statement));
         code = run_statement(statement, variables, error);
+        const char *included = variables_text(variables, "include").data;
+        if (code == SQLITE_OK && included) {
+            variables_set_text(variables, "include", (struct span){0});
+            code = script_run(store, included, variables, error);
+        }
     }
     return variables->arena.failed ? error_no_memory(error) : code;
 }

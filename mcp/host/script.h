@@ -2,7 +2,8 @@
  *
  * A statement's :name parameters are read from the variables, and are NULL when unset. Each column
  * of its first row then becomes a variable, so later statements can use it; by convention the last
- * sets `result`. A row with a `refusal` column stops the script with that message. */
+ * sets `result`. A row with a `refusal` column stops the script with that message, and one with an
+ * `include` column runs that script next. */
 #pragma once
 
 #include "host/store.h"

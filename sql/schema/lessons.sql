@@ -51,8 +51,8 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
     INSERT INTO reflections (id, task_description, critique, lesson, outcome, tags, draft,
         pattern_id, project, at_home, created_at, wording_key, terms, similar)
     VALUES (new.lesson_id, new.task, new.critique, new.lesson, new.outcome, new.tags, new.draft,
-        new.pattern_id, new.project, new.at_home, new.created_at, new.wording_key, new.terms,
-        new.similar)
+        coalesce(new.pattern_id, (SELECT pattern_id FROM reflections WHERE id = new.supersedes)),
+        new.project, new.at_home, new.created_at, new.wording_key, new.terms, new.similar)
     ON CONFLICT (id) DO UPDATE SET
         tags = excluded.tags,
         terms = excluded.terms,
@@ -98,7 +98,7 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
         SELECT 1 FROM eval_signals
         WHERE reflection_id = new.lesson_id AND errors_json = theirs.errors_json);
 
-    -- A pattern that a fresh incident has counted is not counted again.
+    -- A pattern that a fresh incident or the replaced lesson has counted is not counted again.
     INSERT INTO new_occurrences (pattern_id, category, description, event, project, created_at)
     SELECT value ->> 'pattern_id', value ->> 'category', value ->> 'description', new.write_id,
         new.project, new.created_at
@@ -106,6 +106,9 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
     WHERE new.is_news AND value ->> 'pattern_id' IS NOT NULL
     GROUP BY 1
     HAVING NOT max(EXISTS (
+        SELECT 1 FROM lesson_errors
+        WHERE lesson_id = new.supersedes AND fingerprint = value ->> 'fingerprint'
+    ) OR EXISTS (
         SELECT 1 FROM unreflected_incidents
         WHERE fingerprint = value ->> 'fingerprint' AND +checkout IS reflect_checkout()
             AND opened_at <= new.created_at

@@ -10,7 +10,7 @@ SELECT signals FROM (
     WHERE coalesce(:signals, '[]') = '[]' AND checkout IS reflect_checkout()
         AND active_at > strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-1 day')
     ORDER BY active_at DESC LIMIT 200)
-WHERE is_invited OR overlap >= 0.25
+WHERE is_invited OR overlap >= 0.2
 ORDER BY overlap + 0.3 * is_invited DESC, active_at DESC LIMIT 1;
 
 SELECT reflect_uuid7() AS write_id;

@@ -119,7 +119,7 @@ def report(title: str, stores: dict[str, sqlite3.Connection], search: Search) ->
     print(
         f"| {title} | {mean(by_set):.3f} | {' / '.join(f'{figure:.3f}' for figure in by_set)}"
         f" | {halves[0]:.3f} / {halves[1]:.3f} | {unrelated:.1%}"
-        f" | {mean(foreign):.0%} ({foreign[0]:.0%} / {foreign[1]:.0%}) |",
+        f" | {mean(foreign):.1%} ({foreign[0]:.0%} / {foreign[1]:.0%}) |",
         flush=True,
     )
 

@@ -1,4 +1,5 @@
 import json
+import sqlite3
 
 import pytest
 from support import failure, learn, recalled, rows, value
@@ -16,6 +17,11 @@ DIFFERENT = [
     ("Copy the folder with cp -r here", "Copy the folder with cp -R here"),
     ("Serve the assets over http in tests", "Serve the assets over https in tests"),
     ("Write the bindings in C for this", "Write the bindings in C++ for this"),
+    ("Read the settings with json.load", "Read the settings with json.loads"),
+    ("Take a `String` as the argument", "Take a `string` as the argument"),
+    ("Pass callback() to the timer", "Pass callback to the timer"),
+    ("Fall back to plan A when it is down", "Fall back to plan B when it is down"),
+    ("The shared cache is safe to use in tests", "The shared cache is less safe to use in tests"),
     ("在事务中运行数据库迁移脚本", "不在事务中运行数据库迁移脚本"),
     ("Запускайте миграции внутри транзакции", "Не запускайте миграции внутри транзакции"),
 ]
@@ -26,7 +32,7 @@ SAME = [
         "Always use Result handling for parse operations",
         "Always use Result handling for parse operations on user input",
     ),
-    ("Call `close()` on the connection pools", "Call close() on the connection pool"),
+    ("Call `close()` on the connection pool", "Call close() on the connection pool"),
     ("接続プールを閉じてからテストを終了する", "接続プールを閉じてからテストを終了する。"),
     ("do it", "Do it"),
 ]
@@ -95,3 +101,11 @@ def test_long_lessons_that_differ_at_the_end_stay_apart(store):
     learn(store, start + "with npm")
     assert not learn(store, start + "with pnpm")["is_duplicate"]
     assert learn(store, start + "with npm.")["is_duplicate"]
+
+
+def test_another_projects_lesson_is_neither_named_nor_superseded(store):
+    theirs = learn(store, "Install with npm", project="/theirs")["lesson_id"]
+    store.execute("SELECT reflect_use_project('/ours')")
+    with pytest.raises(sqlite3.Error, match="another project's"):
+        learn(store, "Install with pnpm", supersedes=theirs)
+    assert learn(store, "Install with pnpm")["similar"] == "[]"

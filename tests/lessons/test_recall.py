@@ -217,4 +217,11 @@ def test_a_replacement_takes_over_the_errors(store):
     old = learn(store, "Install yaml", signals=signals)["lesson_id"]
     learn(store, "The package is called PyYAML", supersedes=old)
     assert known(store, signals) == [("The package is called PyYAML", "error")]
+    newer = value(store, "SELECT id FROM lessons WHERE pattern_id = 'python-import-error'")
+    learn(store, "Declare PyYAML", supersedes=newer, signals=signals)
     assert value(store, "SELECT occurrences FROM patterns") == 1
+
+
+def test_an_everyday_word_alone_finds_nothing(store):
+    learn(store, "Give it a default first", "add a column to the users table")
+    assert recalled(store, "add a dark mode toggle") == []

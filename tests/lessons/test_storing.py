@@ -90,6 +90,7 @@ def test_a_warning_names_the_pattern_only_when_there_is_no_error(store):
         ("signals", '[{"evaluator": "e", "errors": [{"message": "m", "line": "x"}]}]', "line"),
         ("supersedes", "nobody", "supersedes: no lesson"),
         ("created_at", "yesterday", "created_at must be"),
+        ("created_at", "2025", "created_at must be"),
         ("id", "taken", "id is already in use"),
     ],
     ids=lambda each: str(each)[:20],

@@ -73,7 +73,7 @@ def test_old_lessons_are_found_merged_into_and_rated(old, tmp_path):
         assert server.recall("プール")[0]["lesson"] == "テストの最後に接続プールを閉じる"
         assert server.recall("load settings")[0]["task_description"] == "fix loadSettings"
         error = "ModuleNotFoundError: No module named 'tomli'"
-        found = server.recall("zzz", error=error, full=True)[0]
+        (found,) = server.recall("zzz", error=error, full=True)
         assert [signal["passed"] for signal in found["error_signals"]] == [False, True]
         assert server.store("Declare tomli in the requirements")["is_duplicate"]
         rated = server.call("rate_reflection", reflection_id=FIRST, helpful=True)
