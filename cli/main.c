@@ -31,21 +31,30 @@ static void print_overview(FILE *out) {
                 out);
 }
 
+static void print_options(const struct command_option *options) {
+    char usages[MAX_OPTIONS][64];
+    int count = 0;
+    int width = (int)strlen("--help");
+    for (; count < MAX_OPTIONS && options[count].name; count++) {
+        const char *value = options[count].value;
+        int size = snprintf(usages[count], sizeof usages[count], "--%s %s", options[count].name,
+                            value ? value : "");
+        width = size > width ? size : width;
+    }
+    printf("\nOptions:\n");
+    for (int i = 0; i < count; i++) {
+        printf("  %-*s  %s\n", width, usages[i], options[i].help);
+    }
+    printf("  %-*s  %s\n", width, "--help", "Show this help");
+}
+
 static int print_help(const struct command *command) {
     printf("Usage: reflect %s [OPTIONS]%s%s\n\n%s\n", command->name, command->operands ? " " : "",
            command->operands ? command->operands : "", command->summary);
     if (command->details) {
         printf("\n%s\n", command->details);
     }
-    printf("\nOptions:\n");
-    for (int i = 0; i < MAX_OPTIONS && command->options[i].name; i++) {
-        const struct command_option *option = &command->options[i];
-        char usage[64];
-        (void)snprintf(usage, sizeof usage, "--%s %s", option->name,
-                       option->value ? option->value : "");
-        printf("  %-24s %s\n", usage, option->help);
-    }
-    printf("  %-24s %s\n", "--help", "Show this help");
+    print_options(command->options);
     return EXIT_OK;
 }
 

@@ -19,7 +19,7 @@ help_as_roff() {
         in_options {
             if ($1 == "\\-\\-help") next
             sub(/^ +/, "")
-            if (!match($0, /  +/)) match($0, /^[^ ]+ [^ ]+ /)
+            match($0, /  +/)
             usage = substr($0, 1, RSTART + RLENGTH - 1)
             sub(/ +$/, "", usage)
             print ".TP\n.B " usage "\n" substr($0, RSTART + RLENGTH)
