@@ -41,7 +41,7 @@ END;
 
 -- Holds nothing: it lets one trigger use each column of reflect_prepare_lesson many times. That
 -- function has checked everything, since a caller's OR IGNORE would override constraints here.
--- `is_news` is false for an import, which counts no occurrences.
+-- `is_news` is false for an import, which counts its occurrences by itself.
 CREATE VIEW prepared_lessons (write_id, lesson_id, task, critique, lesson, outcome, tags, draft,
     signals, errors, pattern_id, supersedes, project, created_at, terms, similar, model, vector,
     wording_key, at_home, is_news) AS

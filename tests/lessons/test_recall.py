@@ -130,13 +130,13 @@ def test_confidence_breaks_near_ties_only(store):
 
 
 def test_this_project_comes_first_however_many_others_match(store):
-    store.execute("SELECT reflect_use_project('/work/a/app')")
+    store.execute("SELECT reflect_use_project('/home/dev/a/app')")
     learn(store, "Ours checks the month of a date", "parse input")
     for number in range(60):
-        learn(store, f"Date format {number}", "parse the date", project="/work/b/app")
+        learn(store, f"Date format {number}", "parse the date", project="/home/dev/b/app")
     found = rows(store, "SELECT project, is_other_project FROM reflect_recall('parse the date')")
-    assert found[0] == {"project": "/work/a/app", "is_other_project": 0}
-    assert found[1] == {"project": "/work/b/app", "is_other_project": 1}
+    assert found[0] == {"project": "/home/dev/a/app", "is_other_project": 0}
+    assert found[1] == {"project": "/home/dev/b/app", "is_other_project": 1}
     assert len(recalled(store, "parse the date", None, 5, "project")) == 1
 
 
