@@ -75,7 +75,8 @@ static int plan(struct evaluation *evaluation, const struct workspace *workspace
         return is_parsing ? plan_run(evaluation, &workspace->config, "auto", true, error)
                           : refuse_name(&workspace->config, NULL, false, error);
     }
-    for (const struct json *name = json_items(names); name && code == SQLITE_OK; name = name->next) {
+    for (const struct json *name = json_items(names); name && code == SQLITE_OK;
+         name = name->next) {
         code = plan_run(evaluation, &workspace->config, json_text(name), is_parsing, error);
     }
     return arena->failed ? error_no_memory(error) : code;

@@ -1,17 +1,23 @@
--- Without signals, the lesson is about a fresh incident: one that it shares words with, or one for
--- which a lesson was just invited.
-SELECT signals FROM (
-    SELECT signals, active_at,
+-- Without signals, the lesson is about a fresh incident that it shares words with, or that is
+-- expected to get one: a lesson was just invited, or it is the one error that a hook just saw.
+WITH fresh AS MATERIALIZED (
+    SELECT id, signals, active_at,
         reflect_overlap(
             message || ' ' || coalesce(test, ''),
             :task || ' ' || :critique || ' ' || :lesson) AS overlap,
-        coalesce(julianday(invited_at) > julianday('now', '-1 hour'), 0) AS is_invited
+        julianday(invited_at) > julianday('now', '-1 hour') AS is_invited,
+        julianday(active_at) > julianday('now', '-10 minutes') AS is_recent
     FROM unreflected_incidents
     WHERE coalesce(:signals, '[]') = '[]' AND checkout IS reflect_checkout()
         AND active_at > strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-1 day')
     ORDER BY active_at DESC LIMIT 200)
-WHERE is_invited OR overlap >= 0.2
-ORDER BY overlap + 0.3 * is_invited DESC, active_at DESC LIMIT 1;
+SELECT signals FROM (
+    SELECT *, (is_invited OR is_recent AND (SELECT sum(is_recent) FROM fresh) = 1 AND EXISTS (
+        SELECT 1 FROM incidents i JOIN run_log r ON r.id = first_run
+        WHERE i.id = fresh.id AND conversation IS NOT NULL)) IS TRUE AS is_expected
+    FROM fresh)
+WHERE is_expected OR overlap >= 0.2
+ORDER BY overlap + 0.3 * is_expected DESC, active_at DESC LIMIT 1;
 
 SELECT reflect_uuid7() AS write_id;
 

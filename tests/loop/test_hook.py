@@ -296,3 +296,18 @@ def test_a_failure_seen_cut_and_then_whole_is_not_called_fixed(agent):
     assert agent.ran("cargo test", whole, 101) == ""
     assert agent.value("SELECT count(*) FROM incidents WHERE closed_at NOTNULL") == 0
     assert agent.ran("cargo test", log("cargo_test/passing"), 0) == ""
+
+
+@pytest.mark.parametrize(("is_from_hook", "attaches"), [(True, True), (False, False)])
+def test_a_lesson_in_other_words_is_about_the_one_error_that_a_hook_saw(
+    agent, is_from_hook, attaches
+):
+    error = "a.ts(1,1): error TS2304: Cannot find name 'day'.\n"
+    with Server(agent.project) as server:
+        if is_from_hook:
+            agent.ran("tsc", error, 2)
+        else:
+            server.call("evaluate_output", output=error, exit_code=2)
+        arguments = {"task": "", "critique": "could not find it", "outcome": "failure"}
+        written = server.call("reflect_on_output", lesson="Give it a name", **arguments)
+    assert (written["pattern_id"] == "ts-cannot-find-name") is attaches
