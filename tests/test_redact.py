@@ -39,6 +39,7 @@ TOKENS = [
     "eyJ" + made_up(17) + ".eyJ" + made_up(60) + "." + made_up(43),
 ]
 KEY_LINES = [made_up(64, ALNUM + "+/"), made_up(65, ALNUM + "+/"), made_up(66), "Zk9x=="]
+MARGINS = ["\nweb_1  | ", "\n2026-03-14T09:26:53.589Z ", "\nkeys/a.pem:12:", "%0A", "&#10;"]
 PASSWORD = made_up(11)
 NAMED = [
     "PASSWORD={}",
@@ -77,8 +78,43 @@ NAMED = [
     "Proxy-Authorization: {}",
     "X-Api-Key: {}",
     "Cookie: session={}",
+    "DB_PASSWORD_PROD={}",
+    "PASSWORD2={}",
+    "DB_PW={}",
+    'PASSWORD="""{}"""',
+    "PASSWORD=$'{}'",
+    'val password: String = "{}"',
+    "mysqldump -u root -p{} app",
+    "redis-cli -a {} ping",
+    "CREATE USER al IDENTIFIED BY '{}';",
+    "al:{}@tcp(db:3306)/app",
+    "postgres:\\/\\/al:{}@db",
+    "{{'Authorization': ['Basic {}']}}",
+]
+NEAR_A_NAME = [
+    "the password is {}.",
+    "Incorrect API key provided: {}",
+    "machine example.com login al password {}",
+    "ENV DB_PASSWORD {}",
+    "- name: DB_PASSWORD\n  value: {}",
+    "password: |\n  {}",
+    "monkeypatch.setenv('API_KEY', '{}')",
+    '<add key="ApiKey" value="{}"/>',
+    "**Password:** `{}`",
+    "&quot;password&quot;:&quot;{}&quot;",
+    "https://example.com/a?key={}&page=2",
+    "Authorization: Splunk {}",
+    "Authorization: OAuth {}",
+    "setRequestHeader('Authorization', 'Basic {}')",
 ]
 HARMLESS = [
+    "cache key 9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "the secret is 3f2b8c1e-9d4a-4e6b-8a21-0c5d7e9f1a3b",
+    "pass the password to BCryptPasswordEncoder, and the key to Pbkdf2PasswordEncoder",
+    "SECRET_NAME=prod-db-2024 PASSWORD_LENGTH=12",
+    "Authorization: Missing credentials",
+    "duplicate key getUserByIdOrNull",
+    'sql.Open("mysql", "%s:%s@tcp(db)/app")',
     "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8",
     "id 3f2b8c1e-9d4a-4e6b-8a21-0c5d7e9f1a3b",
     "Never log the password: hash it first, and keep the token secret.",
@@ -127,6 +163,12 @@ def test_a_named_value_is_removed_and_nothing_else(db, place):
     assert redact(db, place.format(PASSWORD)) == place.format(MARK)
 
 
+@pytest.mark.parametrize("place", NEAR_A_NAME)
+@pytest.mark.parametrize("secret", ["aB3dE9fGh2Jk7LmN0pQr", "wJ4l/rX9tn+F3MiK7mD2Ng"])
+def test_a_generated_value_near_a_secrets_name_is_removed(db, place, secret):
+    assert redact(db, place.format(secret)) == place.format(MARK)
+
+
 @pytest.mark.parametrize("password", ["swordfish", "secret", "p@ss/w#rd!", "пароль", "1234"])
 @pytest.mark.parametrize(
     "place", ["PASSWORD={} run", "db:\n  password: {}\n", 'password = "{}"', "amqp://al:{}@mq/a"]
@@ -150,7 +192,9 @@ def test_a_secret_that_resembles_code_or_prose(db, place, secret):
     assert redact(db, place.format(secret)) == place.format(MARK)
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", " ", "\n    ", "\nE    ", "\n+"])
+@pytest.mark.parametrize(
+    "line_end", ["\n", "\r\n", "\\n", " ", "\n    ", "\nE    ", "\n+", *MARGINS]
+)
 @pytest.mark.parametrize("kind", ["", "RSA ", "OPENSSH "])
 def test_a_private_key_loses_its_body(db, kind, line_end):
     text = line_end.join(

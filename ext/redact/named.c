@@ -6,7 +6,7 @@
 
 /* A name is known by how it ends, in lower case and with '_' for any separator. */
 static const struct {
-    char ending[20];
+    char ending[24];
     enum name_kind kind;
 } endings[] = {
     {"password", NAME_SECRET},
@@ -14,6 +14,12 @@ static const struct {
     {"passphrase", NAME_SECRET},
     {"_pass", NAME_SECRET},
     {"_pwd", NAME_SECRET},
+    {"_pw", NAME_SECRET},
+    {"dbpass", NAME_SECRET},
+    {"storepass", NAME_SECRET},
+    {"accesskey", NAME_SECRET},
+    {"privatekey", NAME_SECRET},
+    {"password_confirmation", NAME_SECRET},
     {"secret", NAME_SECRET},
     {"apikey", NAME_SECRET},
     {"api_key", NAME_SECRET},
@@ -49,8 +55,8 @@ static const struct {
     {"cookie", NAME_COOKIE},
 };
 
-enum name_kind kind_of(struct span name) {
-    if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnsty")) {
+static enum name_kind kind_by_ending(struct span name) {
+    if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnstwy")) {
         return NAME_ORDINARY;
     }
     name = span_from(name, name.size > LONGEST_NAME ? name.size - LONGEST_NAME : 0);
@@ -73,7 +79,33 @@ enum name_kind kind_of(struct span name) {
             return is_variable ? NAME_SECRET : endings[i].kind;
         }
     }
-    return span_ends(name, "_KEY") ? NAME_DOUBTFUL : NAME_ORDINARY;
+    return span_ends(name, "_KEY") || span_ends(name, "_PAT") ? NAME_DOUBTFUL : NAME_ORDINARY;
+}
+
+/* Whether a variable is one of several secrets, as PASSWORD2 and API_KEY_PROD are. */
+static bool is_qualified_secret(struct span name) {
+    static const char *const facts[] = {"id",  "file", "path", "dir",  "name",    "url",
+                                        "uri", "arn",  "ref",  "type", "version", "endpoint"};
+    if (name.size > LONGEST_NAME || has_any(name, ascii_is_lower)) {
+        return false;
+    }
+    size_t size = name.size;
+    while (size && ascii_is_digit(name.data[size - 1])) {
+        size--;
+    }
+    if (size < name.size && kind_by_ending(span_head(name, size)) == NAME_SECRET) {
+        return true;
+    }
+    while (size && name.data[size - 1] != '_') {
+        size--;
+    }
+    return size && !is_word_of(span_from(name, size), facts, COUNT_OF(facts)) &&
+           kind_by_ending(span_head(name, size - 1)) == NAME_SECRET;
+}
+
+enum name_kind kind_of(struct span name) {
+    enum name_kind kind = kind_by_ending(name);
+    return kind == NAME_ORDINARY && is_qualified_secret(name) ? NAME_DOUBTFUL : kind;
 }
 
 /* The credentials of an Authorization header. The scheme stays, since a lesson may be about it. */
@@ -81,18 +113,24 @@ static struct span credentials(struct span text) {
     static const char *const schemes[] = {"bearer", "basic",   "token", "negotiate", "ntlm",
                                           "apikey", "api-key", "bot",   "key",       "ssws"};
     static const char *const schemes_with_fields[] = {"digest", "oauth", "aws4-hmac-sha256"};
+    if (!span_starts(text, REDACTED)) {
+        span_take(&text, "["); /* Go and Node print a header as a list */
+    }
     struct span quoted = quoted_value(text);
     struct span line = quoted.data ? quoted : text;
     struct span scheme = bare_value(span_head(line, VALUE_SAMPLE));
     struct span rest = skip_blanks(text_after(line, scheme));
-    if (is_word_of(scheme, schemes_with_fields, COUNT_OF(schemes_with_fields))) {
+    if (is_word_of(scheme, schemes_with_fields, COUNT_OF(schemes_with_fields)) &&
+        span_has(bare_value(span_head(rest, LONGEST_GAP)), "=")) {
         rest = span_head(rest, LONGEST_QUOTED);
         struct span fields = span_trim_end(span_take_until(&rest, '\n'));
-        return span_has(span_head(fields, LONGEST_GAP), "=") && !is_placeholder(fields)
-                   ? fields
-                   : (struct span){0};
+        return is_placeholder(fields) ? (struct span){0} : fields;
     }
-    bool has_scheme = is_word_of(scheme, schemes, COUNT_OF(schemes));
+    struct span second = bare_value(span_head(rest, VALUE_SAMPLE));
+    bool has_scheme =
+        is_word_of(scheme, schemes, COUNT_OF(schemes)) ||
+        (scheme.size && ascii_is_upper(scheme.data[0]) && !is_doubtful_secret(scheme) &&
+         second.size >= 16 && is_doubtful_secret(second));
     rest = has_scheme ? rest : line;
     struct span value = bare_value(span_head(rest, VALUE_SAMPLE));
     bool is_word = !has_any(span_from(value, 1), ascii_is_upper) &&
@@ -160,8 +198,11 @@ struct span find_assigned_secret(struct span text, size_t at) {
     to.is_tight = sign != ':' && !is_arrow && rest.size && !is_blank(rest.data[0]) &&
                   !is_blank(before.data[before.size - 1]);
     rest = skip_blanks(rest);
-    (void)(span_take(&rest, "str = ") || span_take(&rest, "string = ") ||
-           span_take(&rest, "&str = ") || span_take(&rest, "Some("));
+    static const char *const lead_ins[] = {
+        "str = ", "string = ", "String = ", "&str = ", "Optional[str] = ", "Some("};
+    for (size_t i = 0; i < COUNT_OF(lead_ins); i++) {
+        span_take(&rest, lead_ins[i]);
+    }
     if (to.kind == NAME_AUTHORIZATION) {
         return credentials(rest);
     }
@@ -178,9 +219,14 @@ static bool follows_program(struct span text, struct span word, const char *prog
     return span_has((struct span){text.data + start, end - start}, program);
 }
 
+static bool follows_mysql(struct span text, struct span word) {
+    return follows_program(text, word, "mysql ") || follows_program(text, word, "mysqldump ") ||
+           follows_program(text, word, "mysqladmin ") || follows_program(text, word, "mariadb ");
+}
+
 static struct span secret_after_flag(struct span text, struct span flag, struct span rest) {
     struct assignment to = {.name = flag, .kind = NAME_SECRET, .is_tight = true};
-    if (span_starts(flag, "-p") && flag.size > 2 && follows_program(text, flag, "mysql ") &&
+    if (span_starts(flag, "-p") && flag.size > 2 && follows_mysql(text, flag) &&
         !follows_program(text, flag, "find ")) {
         return secret_value(text_after(text, span_head(flag, 2)), &to);
     }
@@ -195,6 +241,9 @@ static struct span secret_after_flag(struct span text, struct span flag, struct 
     }
     if (span_is(flag, "-p") &&
         (follows_program(text, flag, "sshpass ") || follows_program(text, flag, " login "))) {
+        return secret_value(rest, &to);
+    }
+    if (span_is(flag, "-a") && follows_program(text, flag, "redis-cli ")) {
         return secret_value(rest, &to);
     }
     static const char *const prose[] = {
@@ -213,7 +262,8 @@ struct span find_secret_after_word(struct span text, struct span word) {
     if (word.data[0] == '-') {
         return secret_after_flag(text, word, text_after(text, word));
     }
-    if (word.size != strlen("bearer") && word.size != strlen("password")) {
+    if (word.size != strlen("bearer") && word.size != strlen("password") &&
+        word.size != strlen("identified")) {
         return (struct span){0};
     }
     struct span rest = text_after(text, word);
@@ -222,7 +272,10 @@ struct span find_secret_after_word(struct span text, struct span word) {
         bool is_secret = value.size >= 16 && !is_placeholder(value) && looks_random(value);
         return is_secret ? bare_value(rest) : (struct span){0};
     }
-    if (span_is(word, "PASSWORD") && span_starts(rest, " '")) { /* SQL's CREATE USER */
+    /* SQL's CREATE USER */
+    if ((span_is(word, "PASSWORD") || (span_is_ignoring_case(word, "identified") &&
+                                       (span_take(&rest, " BY") || span_take(&rest, " by")))) &&
+        span_starts(rest, " '")) {
         return secret_value(skip_blanks(rest),
                             &(struct assignment){word, NAME_SECRET, true, false});
     }

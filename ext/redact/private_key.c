@@ -1,9 +1,10 @@
 /* The body of a PEM or PGP private key. Its BEGIN and END lines stay, to show what was there. */
-#include "redact/secrets.h"
+#include "redact/named.h"
 
 #include "base/sqlite.h"
 
 enum { LONGEST_ARMOUR = 48, SHORTEST_KEY_LINE = 16, MOST_HEADERS = 4, LONGEST_HEADER = 200 };
+enum { FULL_KEY_LINE = 60, LONGEST_MARGINS = 400 };
 
 static bool is_base64(char c) {
     return ascii_is_alnum(c) || c == '+' || c == '/' || c == '=';
@@ -68,6 +69,31 @@ static struct span key_body(struct span text) {
     return span_head(body, size);
 }
 
+/* A key with anything at all before each line: a time, a container's name, grep's file and line.
+ * It runs from the first full line to the END, or to the last full line if that was cut off. */
+static struct span key_among_margins(struct span text) {
+    size_t start = 0;
+    size_t end = 0;
+    size_t at = 0;
+    while (at < text.size && at - end < LONGEST_MARGINS &&
+           !span_starts(span_from(text, at), "-----") &&
+           !span_starts(span_from(text, at), REDACTED)) {
+        struct span line = {text.data + at, 0};
+        while (at < text.size && is_base64(text.data[at])) {
+            at++, line.size++;
+        }
+        if (line.size >= FULL_KEY_LINE && has_any(line, ascii_is_upper) && looks_random(line)) {
+            start = end ? start : at - line.size;
+            end = at;
+        }
+        at += !line.size;
+    }
+    if (end && span_starts(span_from(text, at), "-----END")) {
+        end = at;
+    }
+    return span_trim_end(span_from(span_head(text, end), start));
+}
+
 /* The lines of base64 that the text ends with: a key whose BEGIN line was cut off. */
 static struct span key_tail(struct span text) {
     size_t start = text.size;
@@ -110,5 +136,7 @@ struct span find_private_key(struct span text, struct span word) {
     for (int dashes = 0; dashes < 5; dashes++) {
         span_take(&rest, "-");
     }
-    return key_body(rest);
+    struct span body = key_body(rest);
+    struct span lines = body.size < FULL_KEY_LINE ? key_among_margins(rest) : body;
+    return lines.size ? lines : body;
 }

@@ -33,7 +33,16 @@ static struct span secret_at_word(struct span text, struct span word) {
     if (!secret.size && word.size >= SHORTEST_TOKEN) {
         secret = find_token(text, word);
     }
+    secret = secret.size ? secret : find_secret_near_name(text, word);
     return secret.size ? secret : find_secret_after_word(text, word);
+}
+
+static struct span secret_at_sign(struct span text, size_t at) {
+    struct span rest = span_from(text, at);
+    if (span_take(&rest, "://") || span_take(&rest, ":\\/\\/")) { /* as some JSON has it */
+        return find_url_secret(rest);
+    }
+    return text.data[at] == '@' ? find_dsn_password(text, at) : find_assigned_secret(text, at);
 }
 
 /* `*word_end` carries over between calls, so that a word full of secrets is measured once. */
@@ -51,10 +60,8 @@ static struct span first_secret(struct span text, const char **word_end) {
             }
             *word_end = text.data + at;
             secret = secret_at_word(text, (struct span){text.data + start, at - start});
-        } else if (c == ':' && span_starts(span_from(text, start), "://")) {
-            secret = find_url_secret(text, start);
-        } else if (c == ':' || c == '=' || c == '>') {
-            secret = find_assigned_secret(text, start);
+        } else if (c == ':' || c == '=' || c == '>' || c == '@') {
+            secret = secret_at_sign(text, start);
         }
         if (secret.size && !span_is(secret, REDACTED)) {
             return secret;

@@ -29,8 +29,14 @@ struct span find_token(struct span text, struct span word);
 /* The body of a private key, when `word` ends with the BEGIN or END of its armour. */
 struct span find_private_key(struct span text, struct span word);
 
-/* The password of a URL, or the key of a webhook, when `at` is the start of "://". */
-struct span find_url_secret(struct span text, size_t at);
+/* The password of a URL, or the key of a webhook, when `url` is what follows its "://". */
+struct span find_url_secret(struct span url);
+
+/* The password in Go's user:password@tcp(host), when `at` is the '@'. */
+struct span find_dsn_password(struct span text, size_t at);
+
+/* A generated value that starts at `word`, shortly after a secret's name. */
+struct span find_secret_near_name(struct span text, struct span word);
 
 /* The value given to a secret's name, when `at` is the '=', ':' or a tag's '>' between them. */
 struct span find_assigned_secret(struct span text, size_t at);

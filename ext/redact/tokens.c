@@ -51,6 +51,18 @@ static const struct token_kind {
     {"rubygems_", 40, BODY_RANDOM}, {"nfp_", 30, BODY_RANDOM},
     {"pscale_", 30, BODY_RANDOM},   {"dp.pt.", 30, BODY_DOTTED},
     {"eyJ", 20, BODY_DOTTED},       {"AGE-SECRET-KEY-", 40, BODY_UPPER},
+    {"pcsk_", 40, BODY_RANDOM},     {"tvly-", 30, BODY_RANDOM},
+    {"csk-", 40, BODY_RANDOM},      {"glc_", 40, BODY_RANDOM},
+    {"NRAK-", 27, BODY_UPPER},      {"xkeysib-", 40, BODY_ANY},
+    {"dp.st.", 30, BODY_DOTTED},    {"pul-", 40, BODY_RANDOM},
+    {"ABSK", 80, BODY_RANDOM},      {"sk_", 40, BODY_RANDOM},
+    {"atlasv1.", 40, BODY_DOTTED},  {"shppa_", 30, BODY_ANY},
+    {"glcbt-", 16, BODY_ANY},       {"gloas-", 16, BODY_ANY},
+    {"hvb.", 24, BODY_DOTTED},      {"vcp_", 40, BODY_RANDOM},
+    {"fo1_", 40, BODY_RANDOM},      {"ATBB", 30, BODY_RANDOM},
+    {"sqp_", 40, BODY_RANDOM},      {"squ_", 40, BODY_RANDOM},
+    {"AKCp", 60, BODY_RANDOM},      {"bkua_", 40, BODY_RANDOM},
+    {"CCIPAT_", 40, BODY_ANY},      {"pat-na1-", 30, BODY_ANY},
 };
 
 bool looks_random(struct span text) {
@@ -186,8 +198,21 @@ static struct span user_info(struct span url) {
     return span_head(url, size);
 }
 
-struct span find_url_secret(struct span text, size_t at) {
-    struct span url = span_head(span_from(text, at + strlen("://")), LONGEST_AUTHORITY);
+struct span find_dsn_password(struct span text, size_t at) {
+    if (!span_starts(span_from(text, at), "@tcp(")) {
+        return (struct span){0};
+    }
+    size_t start = at;
+    while (start && at - start < TOKEN_SAMPLE && !strchr(" \t\n\"'`(", text.data[start - 1])) {
+        start--;
+    }
+    struct span password = {text.data + start, at - start};
+    span_take_until(&password, ':');
+    return is_placeholder(password) || span_has(password, REDACTED) ? (struct span){0} : password;
+}
+
+struct span find_url_secret(struct span url) {
+    url = span_head(url, LONGEST_AUTHORITY);
     struct span password = user_info(url);
     if (!password.size) {
         return webhook_key(url);

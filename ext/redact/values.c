@@ -35,8 +35,11 @@ struct span skip_blanks(struct span text) {
 }
 
 struct span quoted_value(struct span text) {
-    if (text.size > 1 && is_one_of(text.data[0], "bfru") && is_quote(text.data[1])) {
+    if (text.size > 1 && is_one_of(text.data[0], "bfru$") && is_quote(text.data[1])) {
         text = span_from(text, 1);
+    }
+    if (span_starts(text, "\"\"\"") || span_starts(text, "'''")) {
+        text = span_from(text, 2);
     }
     bool is_escaped = span_take(&text, "\\");
     if (!text.size || !is_quote(text.data[0])) {
