@@ -195,6 +195,48 @@ CASES = {
         "</testcase></testsuite>",
         [("a.cpp", 4, None, "not one")],
     ),
+    "junit/labelled-place": (
+        '<testsuite><testcase name="a"><failure message="not one">not one\nFile: a.cpp\nLine: 7'
+        "</failure></testcase></testsuite>",
+        [("a.cpp", 7, None, "not one")],
+    ),
+    "junit/kotlin-name-with-spaces": (
+        '<testsuite><testcase name="a"><failure message="not one">at shop.Till.adds up(Till.kt:8)'
+        "</failure></testcase></testsuite>",
+        [("Till.kt", 8, None, "not one")],
+    ),
+    "junit/playwright": (
+        '<testsuite><testcase name="pays"><failure message="a.spec.ts:3:1 pays">\n'
+        "[firefox] › a.spec.ts:3:1 › pays\n\nError: no button\nat /shop/a.spec.ts:5:2"
+        "</failure></testcase></testsuite>",
+        [("/shop/a.spec.ts", 5, None, "Error: no button")],
+    ),
+    "sarif/rule-by-index": (
+        '{"runs": [{"tool": {"driver": {"rules": [{"id": "A", "shortDescription": {"text": "no"}}]'
+        '}}, "results": [{"ruleId": "A/1", "ruleIndex": 0}]}]}',
+        [(None, None, "A/1", "no")],
+    ),
+    "cargo_test/one-diagnostic-indented": (
+        "warning: unused\n --> a.rs:1:1\n\n  error: moved\n   --> a.rs:2:1\n\n  error: a quote",
+        [("a.rs", 1, None, "unused"), ("a.rs", 2, None, "moved")],
+    ),
+    "tsc/indented-under-a-heading": (
+        "types:\n  a.ts(1,1): error TS2304: no a\n  a.ts(2,1): error TS2304: no b",
+        [("a.ts", 1, "TS2304", "no a"), ("a.ts", 2, "TS2304", "no b")],
+    ),
+    "go_test/old-vet": ("a.go:4: unreachable code", [("a.go", 4, None, "unreachable code")]),
+    "go_test/packages-panic-alike": (
+        "panic: no till\nFAIL\tshop/a\t0.1s\npanic: no till\nFAIL\tshop/b\t0.1s",
+        [(None, None, None, "panic: no till")] * 2,
+    ),
+    "gcc/no-severity": (
+        "a.c:1:9: b.h: No such file or directory\na.c:5: error: no x",
+        [("a.c", 1, None, "b.h: No such file or directory"), ("a.c", 5, None, "no x")],
+    ),
+    "maven/clock-without-seconds": (
+        "09:30 [ERROR] /shop/A.java:[3,1] no x",
+        [("/shop/A.java", 3, None, "no x")],
+    ),
     "junit/python-traceback": (
         """
         <testsuite><testcase name="a"><error message="no">Traceback (most recent call last):

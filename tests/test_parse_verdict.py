@@ -54,6 +54,20 @@ def test_a_later_pass_does_not_excuse_an_earlier_step(db):
     assert report(db, "auto", log, 0)["passed"] is False
 
 
+def test_a_bare_summary_does_not_excuse_a_failed_hook(db):
+    log = "spelling.....Failed\n- hook id: spelling\n- exit code: 65\n\n3 passed in 0.1s\n"
+    assert report(db, "auto", log, 0)["passed"] is False
+
+
+def test_a_build_that_ends_with_its_count_of_warnings_passes_but_is_not_complete(db):
+    log = "    Checking shop v0.1.0\nwarning: unused\n --> src/a.rs:1:1\n\n"
+    log += "warning: `shop` (lib) generated 1 warning\n"
+    found = report(db, "auto", log)
+    assert (found["passed"], found["complete"]) == (True, False)
+    assert report(db, "auto", log + "    Checking till v0.1.0\n")["passed"] is None
+    assert report(db, "auto", log + "error: the linker is gone\n")["passed"] is False
+
+
 @pytest.mark.parametrize("name", ["maven/compile", "maven/surefire", "node/uncaught"])
 def test_the_last_three_lines_of_a_failure_fail(db, name):
     last_lines = "".join(fixture(name).splitlines(keepends=True)[-3:])

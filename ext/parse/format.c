@@ -153,6 +153,13 @@ static bool read_any_frame(struct draft *draft, struct span text) {
         }
         return true;
     }
+    if (span_take(&text, "File: ")) { /* CppUnit's line follows */
+        draft_ascend(draft, &(struct place){.file = text});
+        return true;
+    }
+    if (draft->file.size && !draft->line && span_take(&text, "Line: ")) {
+        return span_take_int(&text, &draft->line);
+    }
     bool is_marked = split_first(text, " panicked at ", &before, &text);
     if (!take_place(&text, &place) || (!is_marked && !is_word(place.file, "/\\._-:@"))) {
         return false;
@@ -191,7 +198,6 @@ void tests_begin(struct parser *parser) {
     parser->is_recognised = true;
     parser->awaits_ending = true;
     if (!parser->log->running) {
-        parser->log->failed_before_tests |= parser->log->run_failed;
         parser->log->running = parser;
         parser->log->running_source = parser->log->source;
     }
@@ -216,6 +222,7 @@ void tool_failed(struct parser *parser, struct span summary) {
 void run_failed(struct parser *parser) {
     struct log *log = parser->log;
     log->run_failed = true;
+    log->failed_outside_tests |= !log->running;
     log->run_failed_source = log->source;
 }
 
@@ -229,6 +236,10 @@ void tool_ended(struct parser *parser, int errors, struct span summary) {
     }
 }
 
+void tool_rested(struct parser *parser) {
+    parser->log->resting = parser->log->running ? NULL : parser;
+}
+
 void tests_tally(struct parser *parser, int passed, int failed, struct span summary) {
     tests_end(parser);
     tool_ended(parser, failed, summary);
@@ -238,7 +249,7 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
         parser->failed += failed;
         parser->log->last_tally_at = parser->log->position;
         if (parser->log->run_failed_source == parser->log->source &&
-            !parser->log->failed_before_tests) {
+            !parser->log->failed_outside_tests) {
             parser->log->run_failed = false; /* a test only printed it */
         }
     }

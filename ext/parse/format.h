@@ -135,6 +135,9 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
 /* The tool's closing line, with the number of errors that it counts. */
 void tool_ended(struct parser *parser, int errors, struct span summary);
 
+/* The tool has summed up one part of its work. A log that ends here passes, but is not complete. */
+void tool_rested(struct parser *parser);
+
 /* The tool says that it failed. The line becomes the error if the parser finds no other. */
 void tool_failed(struct parser *parser, struct span summary);
 

@@ -12,11 +12,12 @@ struct log {
     struct parser parsers[FORMAT_COUNT];
     struct parser *named;   /* NULL for auto */
     struct parser *running; /* whose tests have begun and not ended */
+    struct parser *resting; /* whose last line, with nothing after it, left no work open */
     struct findings findings;
     size_t position;
     size_t last_tally_at;
     bool run_failed;
-    bool failed_before_tests; /* so no test can have merely printed it */
+    bool failed_outside_tests; /* so no test can have merely printed it */
     /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
     uint64_t source, running_source, run_failed_source;
     bool is_cut;

@@ -1,8 +1,9 @@
-/* The path of a log: bytes, lines (lines.c), the tool's own lines (wrappers.c), the parsers
- * (formats/), findings, and the verdict (verdict.c). Every parser always listens; naming one gives
- * it the first say and the last word. */
+/* The path of a log: bytes, lines (lines.c), the tool's own lines (layout.c, wrappers.c), the
+ * parsers (formats/), findings, and the verdict (verdict.c). Every parser always listens; naming
+ * one gives it the first say and the last word. */
 #include "base/utf8.h"
 #include "parse/documents.h"
+#include "parse/layout.h"
 #include "parse/lines.h"
 #include "parse/tail.h"
 #include "parse/wrappers.h"
@@ -21,6 +22,7 @@ struct log_reader {
     struct arena arena;
     const char *evaluator;
     struct lines lines;
+    struct layout layout;
     struct wrappers wrappers;
     struct document document;
     enum quotation quotation;
@@ -116,6 +118,7 @@ static void dispatch(struct log_reader *reader, struct span text) {
     line_init(&line, text);
     line.number = ++log->position;
     log->source = reader->wrappers.source;
+    log->resting = line.body.size ? NULL : log->resting;
     log->is_cut |= marks_cut(line.body);
 
     struct parser *current = reader->current;
@@ -187,7 +190,8 @@ int log_reader_open(const char *evaluator, const char *parser, struct log_reader
         return error_no_memory(error);
     }
     memset(made, 0, sizeof *made);
-    made->lines = (struct lines){.take = wrappers_feed, .context = &made->wrappers};
+    made->lines = (struct lines){.take = layout_feed, .context = &made->layout};
+    made->layout = (struct layout){.take = wrappers_feed, .context = &made->wrappers};
     made->wrappers = (struct wrappers){.take = read_line, .context = made};
     struct buffer label = {0};
     utf8_add_printable(&label, span_of(evaluator));
@@ -213,6 +217,7 @@ int log_reader_finish(struct log_reader *reader, const struct ending *ending,
     struct log *log = &reader->log;
     struct field tail;
     log->is_out_of_memory |= !lines_finish(&reader->lines);
+    log->is_out_of_memory |= !layout_finish(&reader->layout);
     log->is_out_of_memory |= !wrappers_finish(&reader->wrappers);
     document_end(&reader->document, log);
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
@@ -236,6 +241,7 @@ void log_reader_close(struct log_reader *reader) {
         }
     }
     lines_free(&reader->lines);
+    layout_free(&reader->layout);
     wrappers_free(&reader->wrappers);
     buffer_free(&reader->document.text);
     findings_free(&reader->log.findings);

@@ -288,7 +288,7 @@ bool read_java_frame(struct span text, struct place *place) {
     }
     span_take(&text, "app//");
     return !starts_with_any(text, libraries) && split_first(text, "(", &method, &text) &&
-           is_word(method, "._$/<>@-") && take_place(&text, place);
+           is_word(text_before(method, " "), "._$/<>@-") && take_place(&text, place);
 }
 
 bool names_exception(struct span text) {

@@ -231,8 +231,9 @@ static struct totals add_up(const struct judgement *judgement) {
         totals.failed += parser->failed;
         totals.ran_no_test |= parser->has_tally;
         ran_tests |= parser->ran_tests;
-        totals.is_unfinished |= parser->awaits_ending;
-        totals.is_partial |= parser->is_partial || parser->found < parser->counted;
+        totals.is_unfinished |= parser->awaits_ending && parser != judgement->log->resting;
+        totals.is_partial |=
+            parser->is_partial || parser->awaits_ending || parser->found < parser->counted;
     }
     totals.ran_no_test &= !totals.passed && !totals.failed && !ran_tests;
     return totals;

@@ -35,7 +35,7 @@ static bool take_timestamp(struct span *text) {
         take_shape(text, "9999-99-99 ");
     }
     if (!take_shape(text, "99:99:99")) {
-        return false;
+        return take_shape(text, "99:99 ") && span_starts(span_trim_start(*text), "[");
     }
     if (take_shape(text, ".9") || take_shape(text, ",9")) {
         while (take_shape(text, "9")) {

@@ -52,9 +52,12 @@ static void add_label(struct draft *draft, struct span label) {
 
 /* Lines that only sum up what came before. */
 static bool read_closing_line(struct parser *parser, struct span message, bool is_warning) {
+    if (is_warning && span_starts(message, "`") && span_has(message, ") generated ")) {
+        tool_rested(parser);
+        return true;
+    }
     if (is_warning) {
         return span_starts(message, "build failed") || span_ends(message, " emitted") ||
-               (span_starts(message, "`") && span_has(message, ") generated ")) ||
                has_any(message, LIST("tests were not run", "test was not run"));
     }
     if (!starts_with_any(message, LIST("could not compile", "Could not compile", "aborting due to",
@@ -145,6 +148,16 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
         draft->is_open = true;
         locate_diagnostic(parser, place);
     }
+    return true;
+}
+
+/* Other tools indent what they quote, so only a place in Rust's own style confirms such a line. */
+static bool read_indented_headline(struct parser *parser, const struct line *line) {
+    struct cargo *cargo = parser->state;
+    if (!line->indent || cargo->is_running || !read_headline(parser, line->body, NULL)) {
+        return false;
+    }
+    parser->draft.is_open &= cargo->block != IN_DIAGNOSTIC;
     return true;
 }
 
@@ -548,8 +561,8 @@ static bool read_line(struct parser *parser, struct line *line) {
     }
     if (is_test_line || read_returned_error(parser, line->body) ||
         read_headline(parser, text, NULL) || read_unformatted(parser, text) ||
-        (line->indent &&
-         (read_progress(parser, line->body) || read_nextest_line(parser, line->body)))) {
+        read_progress(parser, line->body) || read_nextest_line(parser, line->body) ||
+        read_indented_headline(parser, line)) {
         return true;
     }
     /* --message-format=short */

@@ -27,7 +27,8 @@ static bool read_diagnostic(struct parser *parser, struct line *line) {
     bool is_fatal = span_take(&text, "fatal error: ");
     bool is_warning = span_take(&text, "warning: ");
     if (!is_fatal && !is_warning &&
-        !take_any(&text, LIST("error: ", "internal compiler error: "))) {
+        !take_any(&text, LIST("error: ", "internal compiler error: ")) &&
+        !(line->place.column && span_ends(text, ".h: No such file or directory"))) { /* gcc 3 */
         return starts_with_any(span_trim(text), LIST("note: ", "required ", "recursively ", "in "));
     }
     struct span message = text;

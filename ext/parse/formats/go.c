@@ -165,7 +165,8 @@ static bool begin_panic(struct parser *parser, struct span text) {
     if (go->block != IN_FAILURE) {
         draft_begin_test(parser, MENTION_NONE, field_span(&go->running));
         draft->proof = go->running.size ? PROOF_FIRM : PROOF_CRASH;
-        draft->is_open = false; /* until its goroutines confirm it */
+        draft->is_open = false;                              /* until its goroutines confirm it */
+        draft->key = go->running.size ? 0 : draft->position; /* packages may panic alike */
     }
     field_set(&draft->message, text_before(text, " [recovered"));
     draft->line = 0;
@@ -219,7 +220,7 @@ static bool read_build_error(struct parser *parser, struct line *line) {
     take_any(&text, LIST("vet: ", "vet.exe: "));
     if (line->indent || !take_place(&text, &place) || !span_ends(place.file, ".go") ||
         !span_take(&text, ": ") || span_starts(text, " ") ||
-        (!place.column && !go->has_header && !(parser->is_named && !go->running.size))) {
+        (!place.column && !go->has_header && go->running.size)) {
         return false;
     }
     if (span_is(text, "too many errors")) {

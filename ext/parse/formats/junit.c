@@ -93,10 +93,17 @@ static void end_failure(struct parser *parser) {
     struct draft *draft = &parser->draft;
     struct field given = draft->message;
     draft->message.size = 0;
-    draft_read_trace(draft, buffer_span(&junit->trace));
-    struct span traced = field_span(&draft->message);
+    struct span trace = span_trim_start(buffer_span(&junit->trace));
     struct span headline = text_before(field_span(&given), "\n");
-    bool is_vague = !headline.size || is_word(headline, "");
+    /* Playwright gives the test's place and title in both. */
+    bool is_title = span_has(text_before(trace, "\n"), " › ") &&
+                    span_has(text_before(headline, " "), ":") && !names_exception(headline);
+    if (is_title) {
+        span_take_until(&trace, '\n');
+    }
+    draft_read_trace(draft, trace);
+    struct span traced = field_span(&draft->message);
+    bool is_vague = is_title || !headline.size || is_word(headline, "");
     bool is_fuller =
         names_exception(traced) && memmem(traced.data, traced.size, headline.data, headline.size);
     if (!traced.size || (!is_vague && !is_fuller)) {

@@ -12,7 +12,7 @@ static const struct json *item_at(const struct json *array, int index) {
 }
 
 static const struct json *find_in(const struct json *component, struct span id) {
-    const struct json *rule = json_items(json_member(component, "rules"));
+    const struct json *rule = id.size ? json_items(json_member(component, "rules")) : NULL;
     for (int step = 0; rule && step < MOST_RULES_SEARCHED; rule = rule->next, step++) {
         if (span_same(json_span(rule, "id"), id)) {
             return rule;
@@ -24,16 +24,14 @@ static const struct json *find_in(const struct json *component, struct span id) 
 static const struct json *find_rule(const struct json *tool, const struct json *result,
                                     struct span id) {
     const struct json *driver = json_member(tool, "driver");
-    if (!id.size) {
-        return item_at(json_member(driver, "rules"),
-                       json_int(json_member(result, "ruleIndex"), -1));
-    }
     const struct json *rule = find_in(driver, id);
     for (const struct json *extension = json_items(json_member(tool, "extensions"));
          extension && !rule; extension = extension->next) {
         rule = find_in(extension, id);
     }
-    return rule;
+    int index = json_int(json_member(json_member(result, "rule"), "index"), -1);
+    index = json_int(json_member(result, "ruleIndex"), index);
+    return rule ? rule : item_at(json_member(driver, "rules"), index);
 }
 
 /* A message is text or the id of a rule's text, with "{0}" standing for an argument. */

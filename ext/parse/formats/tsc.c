@@ -71,7 +71,8 @@ static bool read_placed(struct parser *parser, const struct line *line) {
 static bool read_line(struct parser *parser, struct line *line) {
     bool *is_elaborating = &((struct tsc *)parser->state)->is_elaborating;
     struct span text = line->body;
-    if (*is_elaborating && parser->draft.is_open && line->indent == 2) {
+    if (*is_elaborating && parser->draft.is_open && line->indent == 2 &&
+        !span_has(text, "error TS")) {
         *is_elaborating = false; /* the first reason is enough to tell errors apart */
         field_add(&parser->draft.message, "\n", text);
         return true;
