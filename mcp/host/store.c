@@ -275,9 +275,10 @@ int store_execute(struct store *store, const char *sql, struct error *error) {
     return code == SQLITE_OK ? code : error_from_db(error, code, store->db);
 }
 
+/* EXTRA costs no more than FULL with a log, and also covers a store restored without one. */
 int store_begin(struct store *store, bool is_durable, struct error *error) {
     return store_execute(store,
-                         is_durable ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                         is_durable ? "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"
                                     : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
                          error);
 }

@@ -14,6 +14,7 @@ from stores import (
     lesson_arguments,
     made_up_words,
     query,
+    seeded,
     server_under,
     store_in,
 )
@@ -137,6 +138,18 @@ def test_a_write_is_synced_before_it_is_acknowledged(tmp_path):
         elif name.endswith("sync"):
             unsynced.discard(file)
     assert replies == [(has_written, set()) for has_written in (0, 1, 0, 1, 1, 1, 1)]
+
+
+@pytest.mark.unsanitized
+def test_a_store_without_a_log_syncs_the_removal_of_its_journal(tmp_path):
+    """One restored from a dump is such a store. A journal that came back would undo the write."""
+    store = seeded(tmp_path, "Close the pool")
+    query(store, "PRAGMA journal_mode = DELETE")
+    trace = tmp_path / "trace"
+    with traced_server(tmp_path, trace) as server:
+        server.store("Pin the compiler")
+    synced = [file for name, file, _ in traced_calls(trace) if name.endswith("sync")]
+    assert synced[-2:] == [str(store.resolve()), str(store.resolve().parent)]
 
 
 @pytest.mark.unsanitized
