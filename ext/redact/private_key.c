@@ -78,12 +78,13 @@ static struct span key_among_margins(struct span text) {
     while (at < text.size && at - end < LONGEST_MARGINS &&
            !span_starts(span_from(text, at), "-----") &&
            !span_starts(span_from(text, at), REDACTED)) {
-        struct span line = {text.data + at, 0};
+        size_t line_start = at;
         while (at < text.size && is_base64(text.data[at])) {
-            at++, line.size++;
+            at++;
         }
+        struct span line = {text.data + line_start, at - line_start};
         if (line.size >= FULL_KEY_LINE && has_any(line, ascii_is_upper) && looks_random(line)) {
-            start = end ? start : at - line.size;
+            start = end ? start : line_start;
             end = at;
         }
         at += !line.size;

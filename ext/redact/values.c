@@ -168,8 +168,24 @@ static bool is_bare_secret(struct span value, struct span after, const struct as
            (ends_line(after) && (is_setting ? value.size >= 3 : is_plain_word));
 }
 
+/* What ${NAME:-default} falls back on, or an empty span. */
+static struct span shell_default(struct span text) {
+    text = span_head(text, VALUE_SAMPLE);
+    span_take(&text, "\"");
+    if (!span_take(&text, "${")) {
+        return (struct span){0};
+    }
+    struct span inside = span_take_until(&text, '}');
+    span_take_until(&inside, ':');
+    return span_take(&inside, "-") && !has_any(inside, ascii_is_space) ? inside : (struct span){0};
+}
+
 struct span secret_value(struct span text, const struct assignment *to) {
-    struct span value = quoted_value(text);
+    struct span value = shell_default(text);
+    if (value.size) {
+        return is_bare_secret(value, (struct span){"", 0}, to) ? value : (struct span){0};
+    }
+    value = quoted_value(text);
     if (value.data) {
         /* In input("Password: "), the quote closes a string. */
         bool is_secret = !is_placeholder(value) && !is_one_of(value.data[0], " ),;") &&
