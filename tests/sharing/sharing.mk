@@ -1,5 +1,5 @@
 $(BUILD)/fuzzers/import: $(call linked,$(wildcard cli/sharing/*.c) \
-	$(addprefix cli/people/,progress.c screen.c columns.c))
+	$(addprefix cli/people/,progress.c screen.c columns.c visit.c))
 
 .PHONY: bench-sharing
 bench-sharing: all $(VENV)
