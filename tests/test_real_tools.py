@@ -103,7 +103,7 @@ def test_a_missing_tool_fails_and_is_named(copy_project, evaluator, program):
     folder = copy_project("pytest-empty")
     signal = evaluate(folder, evaluator, env={"PATH": str(folder)})
     assert signal["passed"] is False
-    (error,) = signal["errors"]
+    error = signal["errors"][-1]  # the shell may first say that npx is missing
     assert program in error["message"] and "not found" in error["message"]
 
 

@@ -91,7 +91,7 @@ static int refuse(struct record *record, const struct line_field *field) {
 
 static int set_id(struct record *record, const struct line_field *field, struct span text) {
     struct buffer id = {0};
-    int code = session_sanitize(record->store->session, text, &id, record->error);
+    int code = sanitize(text, &id, record->error);
     if (code == SQLITE_OK && !span_trim(buffer_span(&id)).size) {
         code = refuse(record, field);
     }

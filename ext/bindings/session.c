@@ -33,16 +33,16 @@ static int checkout(struct sql_call *call) {
 }
 
 /* reflect_sanitize(text): the text as it may be stored. */
-static int sanitize(struct sql_call *call) {
+static int give_sanitized(struct sql_call *call) {
     struct buffer clean = {0};
-    int code = session_sanitize(call->session, sql_text(call, 0), &clean, &call->error);
+    int code = sanitize(sql_text(call, 0), &clean, &call->error);
     return sql_give_buffer(call, code, &clean);
 }
 
 /* reflect_sanitize_json(json) */
-static int sanitize_json(struct sql_call *call) {
+static int give_sanitized_json(struct sql_call *call) {
     struct buffer clean = {0};
-    int code = session_sanitize_json(call->session, sql_text(call, 0), &clean, &call->error);
+    int code = sanitize_json(sql_text(call, 0), &clean, &call->error);
     return sql_give_buffer(call, code, &clean);
 }
 
@@ -52,8 +52,8 @@ static const struct sql_function functions[] = {
     {"reflect_use_project", 1, 2, SQLITE_DIRECTONLY, use_project},
     {"reflect_project", 0, 0, SQL_HARMLESS, project},
     {"reflect_checkout", 0, 0, SQL_HARMLESS, checkout},
-    {"reflect_sanitize", 1, 1, SQL_HARMLESS, sanitize},
-    {"reflect_sanitize_json", 1, 1, SQL_HARMLESS, sanitize_json},
+    {"reflect_sanitize", 1, 1, SQL_HARMLESS, give_sanitized},
+    {"reflect_sanitize_json", 1, 1, SQL_HARMLESS, give_sanitized_json},
     {0},
 };
 

@@ -14,7 +14,7 @@ static int similarity(struct sql_call *call) {
 /* reflect_redact(text) */
 static int redact_text(struct sql_call *call) {
     struct buffer clean = {0};
-    int code = session_redact(call->session, sql_text(call, 0), &clean, &call->error);
+    int code = redact(sql_text(call, 0), &clean, &call->error);
     return sql_give_buffer(call, code, &clean);
 }
 

@@ -10,7 +10,7 @@ const char *stored_text(const struct search *search, const char *text, int *code
         return text;
     }
     struct buffer clean = {0};
-    *code = session_sanitize(search->session, span_of(text), &clean, search->error);
+    *code = sanitize(span_of(text), &clean, search->error);
     return arena_take(search->arena, &clean).data;
 }
 

@@ -6,7 +6,10 @@
 #include "lessons/terms.h"
 #include "recall/candidates.h"
 
-enum { SEARCHABLE_ERRORS = 3 };
+enum {
+    SEARCHABLE_ERRORS = 3,
+    IMPORT_LENIENCE = 16, /* redaction can lengthen a text, and 0.1 had no limits */
+};
 
 static const struct text_rule {
     enum lesson_input input;
@@ -41,9 +44,9 @@ static struct span keep(const struct search *search, struct span text) {
     return (struct span){copy, copy ? text.size : 0};
 }
 
-static int sanitize(const struct search *search, struct span text, struct span *clean) {
+static int keep_sanitized(const struct search *search, struct span text, struct span *clean) {
     struct buffer buffer = {0};
-    int code = session_sanitize(search->session, text, &buffer, search->error);
+    int code = sanitize(text, &buffer, search->error);
     *clean = arena_take(search->arena, &buffer);
     return code;
 }
@@ -54,13 +57,14 @@ static int read_texts(struct preparation *work) {
     for (size_t i = 0; i < COUNT_OF(text_rules) && code == SQLITE_OK; i++) {
         const struct text_rule *rule = &text_rules[i];
         struct span text = work->inputs[rule->input];
+        size_t longest = rule->longest * (work->is_import ? IMPORT_LENIENCE : 1);
         if (!text.data && rule->is_required) {
             code = error_set(error, SQLITE_ERROR, "%s is required", rule->name);
-        } else if (text.size > rule->longest) {
+        } else if (text.size > longest) {
             code = error_set(error, SQLITE_ERROR, "%s is longer than %zu bytes; shorten it",
-                             rule->name, rule->longest);
+                             rule->name, longest);
         } else if (text.size || rule->is_required || rule->input == INPUT_DRAFT) {
-            code = sanitize(work->search, text, &work->values[rule->input]);
+            code = keep_sanitized(work->search, text, &work->values[rule->input]);
         }
     }
     if (code == SQLITE_OK && !work->is_import && !span_trim(work->values[INPUT_LESSON]).size) {
@@ -87,7 +91,7 @@ static int read_tags(struct preparation *work) {
     int code = tags_add_given(&given, search->arena, work->inputs[INPUT_TAGS], search->error);
     for (size_t i = 0; i < given.count && code == SQLITE_OK; i++) {
         struct span clean;
-        code = sanitize(search, span_of(given.items[i].text), &clean);
+        code = keep_sanitized(search, span_of(given.items[i].text), &clean);
         tags_add(&work->tags, search->arena, clean);
     }
     return code;

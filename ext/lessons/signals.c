@@ -49,10 +49,10 @@ static int read_number(struct reader *reader, const struct json *object, const c
     return number;
 }
 
-static void sanitize(struct reader *reader, const char **text) {
+static void keep_sanitized(struct reader *reader, const char **text) {
     if (*text && reader->code == SQLITE_OK) {
         struct buffer clean = {0};
-        reader->code = session_sanitize(reader->session, span_of(*text), &clean, reader->error);
+        reader->code = sanitize(span_of(*text), &clean, reader->error);
         *text = arena_take(reader->arena, &clean).data;
     }
 }
@@ -122,7 +122,7 @@ static void read_error(struct reader *reader, const struct json *object, const c
     if (!error->message) {
         refuse(reader, "each error", "an object with a message");
     }
-    sanitize(reader, &pattern_id);
+    keep_sanitized(reader, &pattern_id);
     if (reader->code != SQLITE_OK) {
         return;
     }
@@ -138,7 +138,7 @@ static void read_error(struct reader *reader, const struct json *object, const c
     const char **texts[] = {&error->evaluator, &error->file, &error->code, &error->message,
                             &error->test};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        sanitize(reader, texts[i]);
+        keep_sanitized(reader, texts[i]);
     }
 }
 
@@ -172,8 +172,8 @@ static void read_signal(struct reader *reader, const struct json *object, struct
          error && signal->errors && reader->code == SQLITE_OK; error = error->next) {
         read_error(reader, error, signal->evaluator, &signal->errors[signal->error_count++]);
     }
-    sanitize(reader, &signal->evaluator);
-    sanitize(reader, &signal->summary);
+    keep_sanitized(reader, &signal->evaluator);
+    keep_sanitized(reader, &signal->summary);
 }
 
 static void add_cause(struct signals *signals, const struct signal_error *error) {

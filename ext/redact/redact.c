@@ -9,22 +9,6 @@
  */
 enum { MOST_PASSES = 8 };
 
-struct redactor {
-    struct buffer previous_pass;
-};
-
-struct redactor *redactor_new(void) {
-    struct redactor *redactor = sqlite3_malloc(sizeof *redactor);
-    if (redactor) {
-        *redactor = (struct redactor){0};
-    }
-    return redactor;
-}
-
-void redactor_free(struct redactor *redactor) {
-    sqlite3_free(redactor);
-}
-
 static struct span secret_at_word(struct span text, struct span word) {
     struct span secret = {0};
     if (span_ends(word, "--BEGIN") || span_ends(word, "--END")) {
@@ -86,16 +70,16 @@ static bool redact_once(struct span text, struct buffer *out) {
     return has_changed;
 }
 
-int redact(struct redactor *redactor, struct span text, struct buffer *out, struct error *error) {
-    struct buffer *previous = &redactor->previous_pass;
+int redact(struct span text, struct buffer *out, struct error *error) {
+    struct buffer previous = {0};
     size_t start = out->size;
     for (int pass = 1; redact_once(text, out) && pass < MOST_PASSES && !out->failed; pass++) {
-        buffer_truncate(previous, 0);
-        buffer_add(previous, span_from(buffer_span(out), start));
+        buffer_truncate(&previous, 0);
+        buffer_add(&previous, span_from(buffer_span(out), start));
         buffer_truncate(out, start);
-        out->failed = previous->failed;
-        text = buffer_span(previous);
+        out->failed = previous.failed;
+        text = buffer_span(&previous);
     }
-    buffer_free(previous);
+    buffer_free(&previous);
     return out->failed ? error_no_memory(error) : SQLITE_OK;
 }

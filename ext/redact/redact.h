@@ -4,11 +4,11 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-struct redactor;
-
-/* NULL when out of memory. */
-struct redactor *redactor_new(void);
-void redactor_free(struct redactor *redactor);
-
 /* Appends the text with each secret replaced by a marker. Redacting twice changes nothing more. */
-int redact(struct redactor *redactor, struct span text, struct buffer *out, struct error *error);
+int redact(struct span text, struct buffer *out, struct error *error);
+
+/* Appends text as it may be stored: printable, and with secrets redacted. */
+int sanitize(struct span text, struct buffer *out, struct error *error);
+
+/* The same for every string in a JSON text. What is not JSON is treated as plain text. */
+int sanitize_json(struct span json, struct buffer *out, struct error *error);

@@ -19,7 +19,6 @@ struct session {
 
     /* Made on first use, by the functions below. */
     struct classifier *classifier;
-    struct redactor *redactor;
     struct embedder *embedder;
     struct stemmer *stemmer;
     struct sketches *sketches;
@@ -44,14 +43,3 @@ void session_close_embedder(struct session *session);
 
 /* Makes the stemmer, and readies FTS5 for shortlists. */
 int session_start_search(struct session *session, struct error *error);
-
-int session_redact(struct session *session, struct span text, struct buffer *out,
-                   struct error *error);
-
-/* Appends text as it may be stored: printable, and with secrets redacted. */
-int session_sanitize(struct session *session, struct span text, struct buffer *out,
-                     struct error *error);
-
-/* The same for every string in a JSON text. What is not JSON is treated as plain text. */
-int session_sanitize_json(struct session *session, struct span json, struct buffer *out,
-                          struct error *error);

@@ -32,12 +32,11 @@ static void name_error(const char *message) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct span text = {(const char *)data, size};
-    struct redactor *redactor = redactor_new();
     struct buffer once = {0};
     struct buffer twice = {0};
     struct error error;
-    require(redact(redactor, text, &once, &error) == SQLITE_OK);
-    require(redact(redactor, buffer_span(&once), &twice, &error) == SQLITE_OK);
+    require(redact(text, &once, &error) == SQLITE_OK);
+    require(redact(buffer_span(&once), &twice, &error) == SQLITE_OK);
     require(span_same(buffer_span(&once), buffer_span(&twice)));
 
     name_error(buffer_text(&once));
@@ -48,6 +47,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     buffer_free(&once);
     buffer_free(&twice);
-    redactor_free(redactor);
     return 0;
 }

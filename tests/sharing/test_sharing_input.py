@@ -39,7 +39,7 @@ BAD = [
     (lesson(""), "id must be"),
     (lesson("b", None), "lesson is missing"),
     (lesson("b", 7), "lesson must be a string"),
-    (lesson("b", "x" * 300_000), "lesson is longer than"),
+    (lesson("b", "x" * 5_000_000), "lesson is longer than"),
     (lesson("b", outcome="fine"), "outcome must be"),
     (lesson("b", tags=[1]), "tags must be"),
     (lesson("b", tag="x"), 'no field "tag"'),
