@@ -237,6 +237,71 @@ CASES = {
         "09:30 [ERROR] /shop/A.java:[3,1] no x",
         [("/shop/A.java", 3, None, "no x")],
     ),
+    "pytest/instance-in-the-name": (
+        """
+        === test session starts ===
+        a.py::TestTill::()::test_adds FAILED
+        === FAILURES ===
+        ___ TestTill.test_adds ___
+        E   assert 1 == 2
+        a.py:4: AssertionError
+        === 1 failed, 1 pytest-warnings in 0.01 seconds ===
+        """,
+        [("a.py", 4, None, "assert 1 == 2")],
+    ),
+    "pytest/run-outside-the-root": (
+        """
+        === ERRORS ===
+        ___ ERROR collecting tests/a.py ___
+        E   ImportError: gone
+        === short test summary info ===
+        ERROR shop\\tests\\a.py
+        === 1 error in 0.1s ===
+        """,
+        [("shop\\tests\\a.py", None, None, "ImportError: gone")],
+    ),
+    "pytest/sugar": (
+        """
+        Test session starts (platform: linux, Python 3.12.1, pytest 8.0.0, pytest-sugar 1.0.0)
+        ―――― test_adds ――――
+        E   assert 1 == 2
+        a.py:4: AssertionError
+        === short test summary info ===
+        FAILED a.py::test_adds - assert 1 == 2
+        Results (0.1s):
+               1 failed
+                 - a.py:3 test_adds
+        """,
+        [("a.py", 4, None, "assert 1 == 2")],
+    ),
+    "pytest/coverage-gate-without-a-table": (
+        "a.py . [100%]\nERROR: Coverage failure: total of 5 is too low\n1 passed in 0.1s",
+        [(None, None, None, "Coverage failure: total of 5 is too low")],
+    ),
+    "pytest/bad-flag-as-a-module": (
+        "__main__.py: error: unrecognized arguments: --cov",
+        [(None, None, None, "unrecognized arguments: --cov")],
+    ),
+    "cargo_test/build-script-warning": (
+        "warning: shop@0.1.0: no till found\n    Finished dev [debuginfo] in 0.1 secs",
+        [(None, None, None, "shop@0.1.0: no till found")],
+    ),
+    "maven/old-javac-under-ant": (
+        "    [javac] /shop/A.java:3: missing return statement",
+        [("/shop/A.java", 3, None, "missing return statement")],
+    ),
+    "eslint/react-scripts": (
+        "Failed to compile.\n\nsrc/a.js\n  Line 5:7:  no x  no-undef",
+        [("src/a.js", 5, "no-undef", "no x")],
+    ),
+    "eslint/codeframe": (
+        "error: no x (no-undef) at src/a.js:5:7:\n> 5 | x",
+        [("src/a.js", 5, "no-undef", "no x")],
+    ),
+    "eslint/visualstudio": (
+        "src/a.js(5,7): error no-undef : no x.\n\n1 problem",
+        [("src/a.js", 5, "no-undef", "no x")],
+    ),
     "junit/python-traceback": (
         """
         <testsuite><testcase name="a"><error message="no">Traceback (most recent call last):

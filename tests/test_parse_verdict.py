@@ -54,6 +54,19 @@ def test_a_later_pass_does_not_excuse_an_earlier_step(db):
     assert report(db, "auto", log, 0)["passed"] is False
 
 
+@pytest.mark.parametrize(
+    "log",
+    [
+        "=== test session starts ===\n=== 2 passed, 1 pytest-warnings in 0.01 seconds ===",
+        "Test session starts (platform: linux)\nResults (0.1s):\n       2 passed",
+        "   Compiling shop v0.1.0\n    Finished debug [unoptimized + debuginfo] in 0.3 secs",
+        "Compiled with warnings.\n\nsrc/a.js\n  Line 5:7:  x is unused  no-unused-vars",
+    ],
+)
+def test_rarer_endings_pass(db, log):
+    assert report(db, "auto", log)["passed"] is True
+
+
 def test_a_bare_summary_does_not_excuse_a_failed_hook(db):
     log = "spelling.....Failed\n- hook id: spelling\n- exit code: 65\n\n3 passed in 0.1s\n"
     assert report(db, "auto", log, 0)["passed"] is False

@@ -81,7 +81,7 @@ static bool take_label(struct span *text) {
         return !span_is(label, "ERROR") && !span_is(label, "WARNING") && span_take(text, " ");
     }
     return is_word(label, "@/:_-") && !ascii_is_upper(label.data[0]) &&
-           !starts_with_any(label, LIST("gw", "error", "warn")) && span_take(text, " ");
+           !starts_with_any(label, LIST("gw", "error", "warn", "javac")) && span_take(text, " ");
 }
 
 /* "web:lint: " from Turborepo, "@scope/web: " from Lerna */

@@ -88,8 +88,12 @@ static bool is_cargo_error(struct span message) {
 }
 
 static bool is_cargo_warning(struct span message) {
-    return has_any(message, LIST("unused manifest key", "for the non root package will be ignored",
-                                 "virtual workspace defaulting to", "output filename collision"));
+    struct span speaker = text_before(message, ": "); /* a build script's "name@1.2.3" */
+    return (span_has(speaker, "@") && is_word(speaker, "@._+-")) ||
+           has_any(message,
+                   LIST("unused manifest key", "will be rejected by a future version of Rust",
+                        "for the non root package will be ignored",
+                        "virtual workspace defaulting to", "output filename collision"));
 }
 
 static void locate_diagnostic(struct parser *parser, const struct place *place) {
@@ -113,8 +117,9 @@ static bool read_headline(struct parser *parser, struct span text, const struct 
         return false;
     }
     cargo->block = IN_NOTHING;
-    if (span_starts(text, "Failed to parse ") && span_has(text, ".py")) {
-        return false; /* ruff's */
+    if ((span_starts(text, "Failed to parse ") && span_has(text, ".py")) ||
+        (span_ends(text, ":") && span_has(text, ") at ") && !cargo->in_output)) {
+        return false; /* ruff's, or ESLint's */
     }
     if (!cargo->in_output && read_closing_line(parser, text, is_warning)) {
         return true;
@@ -494,7 +499,8 @@ static bool read_block(struct parser *parser, const struct line *line) {
 }
 
 static bool read_progress(struct parser *parser, struct span body) {
-    if (span_starts(body, "Finished ") && span_has(body, "target(s) in ")) {
+    if (span_starts(body, "Finished ") &&
+        has_any(body, LIST("target(s) in ", "debuginfo] in ", "[optimized] in "))) {
         tool_ended(parser, 0, body);
     } else if (starts_with_any(body, LIST("Compiling ", "Checking ")) && span_has(body, " v")) {
         struct span crate;

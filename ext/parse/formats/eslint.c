@@ -1,10 +1,12 @@
-/* ESLint's stylish, compact, unix and json formats, and the variant that `next lint` prints. */
+/* ESLint's stylish, compact, unix, visualstudio, codeframe and json formats, and the variants that
+ * `next lint` and react-scripts print. */
 #include "parse/format.h"
 
 struct eslint {
     struct field file;
     bool wants_rule; /* a message of several lines has its rule at the end of the last */
     bool has_crashed;
+    bool has_compiled; /* react-scripts gives the severity once, above its list */
 };
 
 /* Plugins also lint JSON, Markdown and styles. */
@@ -61,6 +63,56 @@ static bool read_stylish(struct parser *parser, struct span text) {
     struct span rule = take_rule(&text);
     add(parser, &place, is_warning, text, rule);
     eslint->wants_rule = !rule.size;
+    return true;
+}
+
+/* "  Line 2:10:  message  rule" */
+static bool read_react_scripts(struct parser *parser, struct span text) {
+    struct eslint *eslint = parser->state;
+    struct place place = {.file = field_span(&eslint->file)};
+    if (ends_with_any(text, LIST("Compiled with warnings.", "Failed to compile.")) ||
+        starts_with_any(text, LIST("WARNING in ", "ERROR in "))) {
+        eslint->has_compiled = strchr("CW", text.data[0]);
+    }
+    if (!place.file.size || !span_take(&text, "Line ") || !span_take_int(&text, &place.line) ||
+        !span_take(&text, ":") || !span_take_int(&text, &place.column) ||
+        !span_take(&text, ":  ")) {
+        return false;
+    }
+    struct span rule = take_rule(&text);
+    add(parser, &place, eslint->has_compiled, text, rule);
+    tool_ended(parser, 0, text);
+    return true;
+}
+
+/* "error: message (rule) at a.js:2:10:" */
+static bool read_codeframe(struct parser *parser, struct span text) {
+    struct span where;
+    struct place place;
+    bool is_warning = span_take(&text, "warning: ");
+    if ((!is_warning && !span_take(&text, "error: ")) || !split_last(text, " at ", &text, &where) ||
+        !take_place(&where, &place) || !place.column || !span_ends(text, ")")) {
+        return false;
+    }
+    struct span rule = take_bracketed_end(&text, " (", ")");
+    add(parser, &place, is_warning, text, rule);
+    tool_ended(parser, 0, text);
+    return true;
+}
+
+/* "a.js(2,10): error rule : message" */
+static bool read_visual_studio(struct parser *parser, struct line *line) {
+    if (!line_find_place(line)) {
+        return false;
+    }
+    struct span text = line->after_place;
+    struct span rule;
+    bool is_warning = span_take(&text, ": warning ");
+    if ((!is_warning && !span_take(&text, ": error ")) || !split_first(text, " : ", &rule, &text) ||
+        !is_word(rule, "@/-_") || ascii_is_upper(rule.data[0])) {
+        return false;
+    }
+    add(parser, &line->place, is_warning, text, rule);
     return true;
 }
 
@@ -139,7 +191,8 @@ static bool read_line(struct parser *parser, struct line *line) {
     if (eslint->has_crashed) {
         return read_crash(parser, line);
     }
-    if (!body.size || read_stylish(parser, body)) {
+    if (!body.size || read_stylish(parser, body) ||
+        (strchr("LCFWE", body.data[0]) && read_react_scripts(parser, body))) {
         return true;
     }
     if (!line->indent && names_file(body)) {
@@ -149,7 +202,8 @@ static bool read_line(struct parser *parser, struct line *line) {
     }
     char last = body.data[body.size - 1];
     if ((strchr(").(sm", last) && read_closing_line(parser, body)) ||
-        (strchr(").", last) && read_compact(parser, body)) || read_unix(parser, line)) {
+        (strchr(").", last) && read_compact(parser, body)) || read_unix(parser, line) ||
+        (last == ':' && read_codeframe(parser, body)) || read_visual_studio(parser, line)) {
         return true;
     }
     if (eslint->wants_rule && parser->draft.is_open) {

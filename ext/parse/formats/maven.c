@@ -2,7 +2,7 @@
 #include "parse/format.h"
 
 enum block { IN_NOTHING, IN_DIAGNOSTIC, IN_MESSAGE, IN_STACK, IN_LIST };
-enum level { LEVEL_NONE, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR };
+enum level { LEVEL_NONE, LEVEL_INFO, LEVEL_JAVAC, LEVEL_WARNING, LEVEL_ERROR };
 enum { MOST_MESSAGE_LINES = 5 };
 
 struct maven {
@@ -16,8 +16,10 @@ static enum level take_level(struct span *text) {
         level = LEVEL_ERROR;
     } else if (take_any(text, LIST("[WARNING]", "[WARN]", "w: "))) {
         level = LEVEL_WARNING;
-    } else if (take_any(text, LIST("[INFO]", "[javac]"))) {
+    } else if (span_take(text, "[INFO]")) {
         level = LEVEL_INFO;
+    } else if (span_take(text, "[javac]")) { /* Ant's; before Java 7 an error had no label */
+        level = LEVEL_JAVAC;
     }
     if (level != LEVEL_NONE) {
         span_take(text, " ");
@@ -39,7 +41,8 @@ static bool read_diagnostic(struct parser *parser, struct span text, enum level 
     span_take(&text, ":");
     text = span_trim(text);
     bool is_warning = span_take(&text, "warning: ") || level == LEVEL_WARNING;
-    if (!span_take(&text, "error: ") && !is_warning && level != LEVEL_ERROR) {
+    if (!span_take(&text, "error: ") && !is_warning && level != LEVEL_ERROR &&
+        (level != LEVEL_JAVAC || starts_with_any(text, LIST("Note: ", "note: ")))) {
         return false;
     }
     struct span code = {0};
@@ -180,7 +183,7 @@ static bool read_line(struct parser *parser, struct line *line) {
     enum level level = take_level(&text);
     struct span body = span_trim_start(text);
     if (!body.size) {
-        maven->block = level == LEVEL_INFO ? IN_NOTHING : maven->block;
+        maven->block = level == LEVEL_INFO || level == LEVEL_JAVAC ? IN_NOTHING : maven->block;
         return true;
     }
     if (read_test_line(parser, text) || read_closing_line(parser, text, level) ||

@@ -3,12 +3,13 @@
  * A test is called "Class::name[parameters]", without its file: that much is in every style. */
 #include "parse/format.h"
 
-enum section { IN_NOTHING, IN_PROGRESS, IN_FAILURES, IN_LIST, IN_OTHER };
+enum section { IN_NOTHING, IN_PROGRESS, IN_FAILURES, IN_LIST, IN_COUNTS, IN_OTHER };
 enum { MOST_MESSAGE_LINES = 4, KEY_BY_ORDER = 1, KEY_HEADLESS = 2 };
 
 struct pytest {
     enum section section;
     bool has_header; /* so a summary will follow */
+    bool is_sugared;
     bool in_failure;
     bool in_group;
     bool in_captured;      /* within what the failed test printed */
@@ -34,6 +35,17 @@ static void adopt_headless(struct parser *parser) {
     }
 }
 
+/* pytest-sugar draws its headings with another character. */
+static struct span sugared_title_of(struct span text) {
+    struct span title = text;
+    while (span_take(&title, "―")) {
+    }
+    bool is_open = title.size < text.size && span_ends(title, "―");
+    while (is_open && drop_suffix(&title, "―")) {
+    }
+    return is_open ? span_trim(title) : (struct span){0};
+}
+
 /* The title of "==== title ====", or nothing. */
 static struct span title_of(struct span text, char rule) {
     struct span title = text;
@@ -55,10 +67,10 @@ static bool read_tally(struct parser *parser, struct span text) {
     struct span counts;
     struct span time;
     if (!text.size || (!ascii_is_digit(text.data[0]) && !span_starts(text, "no tests ran")) ||
-        !split_last(text, " in ", &counts, &time) || !is_word(counts, " ,") || !time.size ||
+        !split_last(text, " in ", &counts, &time) || !is_word(counts, " ,-/()") || !time.size ||
         !ascii_is_digit(time.data[0]) || !ends_with_any(time, LIST("s", ")")) ||
         !has_any(counts, LIST(" passed", "failed", " error", " skipped", " deselected", " warning",
-                              "no tests ran", "xpassed"))) {
+                              "no tests ran", "xpassed", " collected"))) {
         return false;
     }
     int passed = count_before(counts, "passed") + count_before(counts, "xfailed") +
@@ -75,7 +87,15 @@ static struct draft *mention_node(struct parser *parser, enum mention kind, stru
     struct span file = node;
     struct span name = node;
     bool is_test = split_first(node, "::", &file, &name);
-    struct draft *draft = draft_begin_test(parser, kind, name);
+    struct span class = {0};
+    split_first(name, "::()::", &class, &name); /* an instance, before pytest 4 */
+    struct draft *draft = draft_begin_test(parser, kind, class);
+    field_add(&draft->test, "::", name);
+    if (!is_test) { /* a heading's path starts at the root, the list's at the working folder */
+        split_last(name, "/", &class, &name);
+        split_last(name, "\\", &class, &name);
+        draft->key = span_hash(name);
+    }
     draft->stage = is_test ? STAGE_TESTS : STAGE_SETUP;
     field_set(&draft->file, file);
     return draft;
@@ -195,6 +215,7 @@ static void read_one_line_failure(struct parser *parser, struct line *line) {
 static bool read_failures(struct parser *parser, struct line *line) {
     struct pytest *pytest = parser->state;
     struct span title = title_of(line->text, '_');
+    title = title.size ? title : sugared_title_of(line->text);
     if (title.size && !span_starts(title, "_ ") && !span_starts(title, "coverage: ")) {
         begin_failure(parser, title);
         if (!pytest->first_headed) {
@@ -259,7 +280,7 @@ static bool read_listed(struct parser *parser, struct span text) {
         field_add(&draft->test, " ", subtest);
     }
     field_set(&draft->message, text);
-    draft->key = pytest->is_by_order && has_failed ? KEY_BY_ORDER : 0;
+    draft->key = pytest->is_by_order && has_failed ? KEY_BY_ORDER : draft->key;
     if (!pytest->has_headless) {
         draft_end(parser);
     }
@@ -399,6 +420,8 @@ static bool read_trouble(struct parser *parser, struct line *line) {
         tool_failed(parser, text);
     } else if (span_take(&text, "FAIL ") && span_starts(text, "Required test coverage")) {
         draft_begin(parser, STAGE_TESTS, text);
+    } else if (span_starts(text, "ERROR: Coverage failure: ") && !pytest->in_captured) {
+        tool_failed(parser, span_from(text, strlen("ERROR: ")));
     } else if (span_starts(text, "ImportError while loading conftest") ||
                (span_starts(text, "INTERNALERROR> ") && !pytest->in_failure)) {
         begin_failure(parser, (struct span){0});
@@ -409,10 +432,34 @@ static bool read_trouble(struct parser *parser, struct line *line) {
                starts_with_any(text, LIST("file or directory not found",
                                           "not found: ", "found no collectors"))) {
         draft_begin(parser, STAGE_SETUP, text);
-    } else if (span_has(text, ": error: unrecognized arguments") && span_has(text, "pytest")) {
+    } else if (span_has(text, ": error: unrecognized arguments") &&
+               (span_has(text, "pytest") || span_starts(text, "__main__.py"))) {
         draft_begin(parser, STAGE_SETUP, span_from(text, span_find(text, "unrecognized")));
     } else {
         return false;
+    }
+    return true;
+}
+
+/* pytest-sugar explains each failure as it happens, and ends with a count on each line. */
+static bool read_sugared(struct parser *parser, struct line *line) {
+    struct pytest *pytest = parser->state;
+    struct span text = line->text;
+    if (span_starts(text, "Test session starts (platform: ")) {
+        pytest->is_sugared = pytest->has_header = true;
+        tests_begin(parser);
+    } else if (!pytest->is_sugared) {
+        return false;
+    } else if (span_starts(text, "Results (") && span_ends(text, "):")) {
+        pytest->section = IN_COUNTS;
+    } else if (pytest->section == IN_COUNTS && line->indent) {
+        if (ascii_is_digit(line->body.data[0])) {
+            tests_tally(parser, count_before(text, "passed") + count_before(text, "xfailed"),
+                        count_before(text, "failed") + count_before(text, "error"), text);
+        }
+    } else {
+        pytest->section = pytest->section == IN_COUNTS ? IN_NOTHING : pytest->section;
+        return sugared_title_of(text).size && read_failures(parser, line);
     }
     return true;
 }
@@ -462,7 +509,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     char first = text.data[0];
-    if ((first == '=' && read_section(parser, title_of(text, '='))) ||
+    if (((first == 'T' || pytest->is_sugared) && read_sugared(parser, line)) ||
+        (first == '=' && read_section(parser, title_of(text, '='))) ||
         (ascii_is_digit(first) || first == 'n' ? read_tally(parser, text) : false) ||
         (strchr("!FIE_pc", first) && read_trouble(parser, line)) ||
         (!pytest->in_captured && read_listed(parser, text))) {
