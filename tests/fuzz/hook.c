@@ -11,9 +11,16 @@ static void try_command(struct arena *arena, struct span command) {
     struct command_line line;
     command_line_read(arena, command, "/project", "/project/app", &line);
     for (const struct step *step = line.steps; step < line.steps + line.count; step++) {
-        struct sighting sighting = {step->tool, step->selection, step->directory, "pytest",
-                                    "",         "a/b.py",        "test_c",        true,
-                                    STAGE_TESTS};
+        struct sighting sighting = {step->tool,
+                                    step->selection,
+                                    step->directory,
+                                    "pytest",
+                                    "",
+                                    "a/b.py",
+                                    "test_c",
+                                    true,
+                                    STAGE_TESTS,
+                                    false};
         if (!step_reaches(arena, "/project", step, &sighting)) {
             abort();
         }
