@@ -75,7 +75,7 @@ static void add_toml_entry(struct visit *visit) {
 static void strike_out(struct buffer *text, const struct toml *value) {
     if (value->statement.data) {
         size_t start = (size_t)(value->statement.data - text->data);
-        struct span before = {text->data, start};
+        struct span before = span_head(buffer_span(text), start);
         if (value->origin == TOML_FROM_HEADER) {
             start -= span_ends(before, "\n\r\n") ? 2 : span_ends(before, "\n\n");
         }
@@ -95,7 +95,7 @@ static void remove_toml_entry(struct buffer *text, const struct toml *entry) {
             text->data[size++] = text->data[i];
         }
     }
-    struct span kept = {text->data, size};
+    struct span kept = span_head(buffer_span(text), size);
     size -= !is_open ? 0 : span_ends(kept, "\r\n") ? 2 : span_ends(kept, "\n");
     buffer_truncate(text, size);
 }
