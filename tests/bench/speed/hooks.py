@@ -1,19 +1,22 @@
 """`reflect hook` on Claude Code's payloads, beside the floor."""
 
 import json
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from support import CLI, FIXTURES
+from support import CLI, FIXTURES, value
 
-from .programs import Server, floor_command, run
+from .programs import STORE, Server, floor_command, run
 from .stores import keyword_store, project_with
 from .table import Row, interleave, within
 
 ROUNDS = 100
 FAILING_LOG = FIXTURES / "logs/pytest/quiet.log"
 PASSING_LOG = FIXTURES / "logs/pytest/passing-quiet.log"
+FAULT_LOG = ".local/state/reflect/hook.log"
 LESSON = "Keep the ledger's amounts in whole cents"
 
 
@@ -31,7 +34,16 @@ def hook(project: Path, number: int, command: str, output: str, status: int) -> 
         event |= {"error": f"Exit code {status}\n{output}", "is_interrupt": False}
     else:
         event["tool_response"] = {"stdout": output, "stderr": "", "interrupted": False}
-    return run([CLI, "hook", "--agent", "claude-code"], project, json.dumps(event).encode())
+    result = run([CLI, "hook", "--agent", "claude-code"], project, json.dumps(event).encode())
+    faults = project.parent / FAULT_LOG
+    if faults.exists():  # a hook that fails is as quiet as one that works, and may be quicker
+        raise RuntimeError(f"the hook failed: {faults.read_text()}")
+    return result
+
+
+def closed_incidents(project: Path) -> int:
+    with closing(sqlite3.connect(project / STORE)) as db:
+        return int(value(db, "SELECT count(closed_at) FROM incidents"))
 
 
 def after_ordinary_command(project: Path) -> Callable[[int], float]:
@@ -48,6 +60,13 @@ def after_ordinary_command(project: Path) -> Callable[[int], float]:
     return measure
 
 
+def after_passing_check(project: Path) -> Callable[[int], float]:
+    """Unlike `ls`, a check may close an incident, so the hook reads the store. Some are open."""
+    hook(project, 0, "pytest -q", FAILING_LOG.read_text(), 1)
+    built = (FIXTURES / "logs/cargo_test/passing.log").read_text()
+    return lambda number: hook(project, number, "cargo test", built, 0)[0]
+
+
 def after_failure(project: Path) -> Callable[[int], float]:
     """Each failure opens incidents anew and is shown a lesson; a passing run then closes them."""
     failing, passing = FAILING_LOG.read_text(), PASSING_LOG.read_text()
@@ -62,15 +81,24 @@ def after_failure(project: Path) -> Callable[[int], float]:
         if LESSON.encode() not in said:
             raise RuntimeError(f"the hook did not show the lesson: {said!r}")
         hook(project, number, "pytest -q", passing, 0)
+        # Just once, since looking tidies the write-ahead log on the hook's behalf.
+        if number == 1 and closed_incidents(project) < 2 * len(signals[0]["errors"]):
+            raise RuntimeError("the hook does not open and close the incidents in each round")
         return seconds
 
     return measure
 
 
+def hook_row(name: str, after: Callable[[Path], Callable[[int], float]], factor: float) -> Row:
+    """The floor has a copy of its own, or it would pay to checkpoint what the hook has written."""
+    store = keyword_store(10_000)
+    with project_with(store) as project, project_with(store) as other:
+        samples = interleave(ROUNDS, after(project), lambda _: run(floor_command(), other)[0])
+    ours, floor = map(median, samples)
+    return within(factor, f"Hook after {name}, 10,000 lessons", ours, "floor", floor)
+
+
 def hook_rows() -> Iterator[Row]:
-    cases = [("an ordinary command", after_ordinary_command, 1.3), ("a failure", after_failure, 5)]
-    with project_with(keyword_store(10_000)) as project:
-        for name, after, factor in cases:
-            samples = interleave(ROUNDS, after(project), lambda _: run(floor_command(), project)[0])
-            ours, floor = map(median, samples)
-            yield within(factor, f"Hook after {name}, 10,000 lessons", ours, "floor", floor)
+    yield hook_row("an ordinary command", after_ordinary_command, 1.3)
+    yield hook_row("a passing test run", after_passing_check, 1.3)
+    yield hook_row("a failure", after_failure, 5)

@@ -1,5 +1,6 @@
 """The server with its default backend, beside the floor and the Rust server."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -15,6 +16,8 @@ STARTS = 60
 RECALLS = 200
 WRITES = 100
 COUNTS = 50
+LEAST_FOUND = 0.25  # the share of queries that must find a lesson; some are unrelated
+FEWEST_JUDGED = 8
 
 
 def percentile_95(samples: list[float]) -> float:
@@ -22,10 +25,14 @@ def percentile_95(samples: list[float]) -> float:
 
 
 def starting(kind: type[Server], project: Path) -> Callable[[int], float]:
+    found: list[bool] = []
+
     def measure(number: int) -> float:
         query = queries(number + 1)[number]
         with kind(project) as server:
-            server.recall(query)
+            found.append(server.recall(query)[1])
+            if len(found) >= FEWEST_JUDGED and sum(found) < len(found) * LEAST_FOUND:
+                raise server.fault("finds too little for its speed to mean anything")
             return server.answered - server.started
 
     return measure
@@ -45,7 +52,7 @@ def recall_samples(*servers: Server, rounds: int = RECALLS) -> list[list[float]]
 
     samples = interleave(rounds, *map(recalling, servers))
     for server in servers:
-        if answered.count(server) < rounds / 4:
+        if answered.count(server) < rounds * LEAST_FOUND:
             raise server.fault("finds too little for its speed to mean anything")
     return samples
 
@@ -53,7 +60,16 @@ def recall_samples(*servers: Server, rounds: int = RECALLS) -> list[list[float]]
 def storing(server: Server, size: int) -> Callable[[int], float]:
     """Of the lessons that follow the `size` in its store."""
     new = list(islice(lessons(size), WRITES + 1))
-    return lambda at: server.settle(server.call("store_reflection", **new[at].arguments())[0])
+    merged: list[bool] = []
+
+    def measure(number: int) -> float:
+        seconds, text = server.call("store_reflection", **new[number].arguments())
+        merged.append(bool(json.loads(text).get("is_duplicate")))
+        if sum(merged) > WRITES / 10:
+            raise server.fault("merges too many lessons for this to time a new one")
+        return server.settle(seconds)
+
+    return measure
 
 
 def calling(server: Server, tool: str) -> Callable[[int], float]:
@@ -109,11 +125,18 @@ def store_rows() -> Iterator[Row]:
         yield within(1, f"Storing, {size:,} lessons", ours, "0.1 plus two recalls", allowance)
 
 
+@contextmanager
+def counting(occurrences: int) -> Iterator[Server]:
+    with serving(Server, occurrence_store(occurrences)) as server:
+        patterns = json.loads(server.call("get_error_patterns")[1])["patterns"]
+        # By Zipf's law, the commonest few have most of them.
+        if sum(pattern["occurrences"] for pattern in patterns) < occurrences / 2:
+            raise server.fault(f"does not count the {occurrences} occurrences")
+        yield server
+
+
 def stats_rows() -> Iterator[Row]:
-    with (
-        serving(Server, occurrence_store(1_000_000)) as large,
-        serving(Server, occurrence_store(10_000)) as small,
-    ):
+    with counting(1_000_000) as large, counting(10_000) as small:
         for tool in ("get_reflection_stats", "get_error_patterns"):
             many, few = map(median, interleave(COUNTS, calling(large, tool), calling(small, tool)))
             yield within(3, f"`{tool}`, 1,000,000 occurrences", many, "over 10,000", few)

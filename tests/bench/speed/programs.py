@@ -6,10 +6,10 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from time import perf_counter
-from typing import IO, Self, cast
+from typing import Self
 
 from support import BUILD, ROOT, SERVER
 
@@ -20,7 +20,7 @@ PEERS = ROOT / os.environ.get("BENCH_PEERS", BENCH / "peers")
 MODEL = BUILD / "model"
 STORE = Path(".reflect/reflect.db")
 
-Command = list[str | Path]
+Command = list[str | os.PathLike[str]]
 
 
 @contextmanager
@@ -40,39 +40,39 @@ class Process:
     def __init__(self, command: Command, project: Path, **settings: str) -> None:
         home = project.parent
         environment = {"PATH": os.environ["PATH"], "HOME": str(home), **settings}
+        self.command = command
         self.log = home / "stderr.log"
-        with self.log.open("ab") as log:
+        stdin, to_child = os.pipe()
+        from_child, stdout = os.pipe()
+        self.input = os.fdopen(to_child, "wb")
+        self.output = os.fdopen(from_child, "rb")
+        # Not subprocess, whose own work would be on both sides of a ratio and pull it towards 1.
+        with self.log.open("ab") as log, chdir(project):
+            streams = enumerate([stdin, stdout, log.fileno()])
+            actions = [(os.POSIX_SPAWN_DUP2, file, number) for number, file in streams]
             self.started = perf_counter()
-            self.child = subprocess.Popen(
-                command,
-                cwd=project,
-                env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                close_fds=False,
-            )
-        self.input = cast(IO[bytes], self.child.stdin)
-        self.output = cast(IO[bytes], self.child.stdout)
+            self.pid = os.posix_spawnp(command[0], command, environment, file_actions=actions)
+        os.close(stdin)
+        os.close(stdout)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.input.close()
-        self.child.wait()
+        self.status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         self.output.close()
 
     def fault(self, what: str) -> RuntimeError:
         log = self.log.read_text(errors="replace")[-2000:]
-        return RuntimeError(f"{self.child.args!r}: {what}\n{log}")
+        return RuntimeError(f"{self.command!r}: {what}\n{log}")
 
     def age(self) -> float:
         return perf_counter() - self.started
 
     def peak_bytes(self) -> int:
         """From Linux's /proc, since getrusage would include the Python that spawned it."""
-        status = Path(f"/proc/{self.child.pid}/status").read_text()
+        status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
@@ -82,10 +82,9 @@ def run(command: Command, project: Path, given: bytes = b"") -> tuple[float, byt
         process.input.write(given)
         process.input.close()
         output = process.output.read()
-        status = process.child.wait()
-        seconds = process.age()
-    if status:
-        raise process.fault(f"exit status {status}")
+    seconds = process.age()
+    if process.status:
+        raise process.fault(f"exit status {process.status}")
     return seconds, output
 
 
