@@ -91,7 +91,8 @@ bool budget_allows(struct span json, size_t budget) {
     return size <= budget;
 }
 
-void budget_add_result(struct buffer *out, const struct json *result, size_t budget) {
+void budget_add_result(struct buffer *out, const struct json *result, size_t budget,
+                       size_t omitted_errors) {
     size_t start = out->size;
     json_add_value(out, result);
     for (size_t items = MOST_ITEMS;
@@ -99,6 +100,7 @@ void budget_add_result(struct buffer *out, const struct json *result, size_t bud
          items -= 1 + items / 10) {
         buffer_truncate(out, start);
         struct cut cut = {.out = out, .end = items > 1 ? start + budget : SIZE_MAX, .items = items};
+        count_omitted(&cut, "errors", omitted_errors);
         add_cut_result(&cut, result);
     }
 }

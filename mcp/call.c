@@ -100,7 +100,7 @@ static int add_result(struct buffer *out, struct span text, struct variables *va
     if (variables->arena.failed) {
         return error_no_memory(error);
     }
-    budget_add_result(out, result, budget);
+    budget_add_result(out, result, budget, (size_t)variables_int(variables, "omitted_errors", 0));
     return SQLITE_OK;
 }
 

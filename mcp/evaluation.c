@@ -2,7 +2,12 @@
 
 #include "host/files.h"
 
-enum { MAX_EVALUATORS = 12, PROGRESS_INTERVAL_MS = 1000, COMMAND_TIMEOUT_SECS = 60 };
+enum {
+    MAX_EVALUATORS = 12,
+    PROGRESS_INTERVAL_MS = 1000,
+    COMMAND_TIMEOUT_SECS = 60,
+    MOST_LISTED = 100, /* more errors than a result has room for */
+};
 
 static int refuse_name(const struct config *config, const char *name, bool is_parsing,
                        struct error *error) {
@@ -112,21 +117,44 @@ struct evaluation *evaluation_start(struct workspace *workspace, const struct to
     return evaluation;
 }
 
-/* Errors go before warnings, so that they are what a shortened result keeps. */
-static void add_signal(struct buffer *out, struct report report) {
-    struct diagnostic *ordered = sqlite3_malloc64((report.count + 1) * sizeof *ordered);
+/* Keeps the first few warnings, behind the errors, so that errors are what a shortened result has.
+ * The report's list must be freed. */
+static bool put_errors_first(struct report *report) {
+    struct diagnostic *ordered = sqlite3_malloc64((report->count + 1) * sizeof *ordered);
     size_t count = 0;
     for (int warnings = 0; ordered && warnings <= 1; warnings++) {
-        for (size_t i = 0; i < report.count; i++) {
-            if (report.diagnostics[i].is_warning == warnings) {
-                ordered[count++] = report.diagnostics[i];
+        for (size_t i = 0; i < report->count && (!warnings || count < MOST_LISTED); i++) {
+            if (report->diagnostics[i].is_warning == warnings) {
+                ordered[count++] = report->diagnostics[i];
             }
         }
     }
-    report.diagnostics = ordered ? ordered : report.diagnostics;
-    json_add_comma(out);
-    report_add_signal(out, &report);
-    sqlite3_free(ordered);
+    report->diagnostics = ordered;
+    report->count = count;
+    return ordered != NULL;
+}
+
+static int add_report(struct evaluation *evaluation, struct report report, struct error *error) {
+    size_t total = report.count + report.omitted;
+    if (!put_errors_first(&report)) {
+        return error_no_memory(error);
+    }
+    struct buffer *reports = &evaluation->reports;
+    json_add_comma(reports);
+    buffer_add_char(reports, '{');
+    json_add_member(reports, "command", evaluation->runs[evaluation->finished_count].command);
+    json_add_member(reports, "directory", evaluation->directory);
+    json_add_key(reports, "report");
+    report_add_json(reports, &report);
+    buffer_add_char(reports, '}');
+
+    report.count = report.count < MOST_LISTED ? report.count : MOST_LISTED;
+    json_add_comma(&evaluation->signals);
+    report_add_signal(&evaluation->signals, &report);
+    evaluation->omitted_errors += total - report.count;
+    evaluation->has_failure = evaluation->has_failure || report.verdict == VERDICT_FAILED;
+    sqlite3_free((void *)report.diagnostics);
+    return SQLITE_OK;
 }
 
 static int finish_run(struct evaluation *evaluation, struct workspace *workspace,
@@ -138,16 +166,7 @@ static int finish_run(struct evaluation *evaluation, struct workspace *workspace
         code = log_reader_finish(evaluation->reader, ending, classifier, &report, error);
     }
     if (code == SQLITE_OK) {
-        add_signal(&evaluation->signals, report);
-        struct buffer *reports = &evaluation->reports;
-        json_add_comma(reports);
-        buffer_add_char(reports, '{');
-        json_add_member(reports, "command", evaluation->runs[evaluation->finished_count].command);
-        json_add_member(reports, "directory", evaluation->directory);
-        json_add_key(reports, "report");
-        report_add_json(reports, &report);
-        buffer_add_char(reports, '}');
-        evaluation->has_failure = evaluation->has_failure || report.verdict == VERDICT_FAILED;
+        code = add_report(evaluation, report, error);
     }
     runner_free(evaluation->runner);
     log_reader_close(evaluation->reader);
@@ -203,6 +222,7 @@ static int record(struct evaluation *evaluation, struct workspace *workspace, st
     buffer_add_char(&evaluation->reports, ']');
     variables_set_text(variables, "signals", arena_take(&variables->arena, &evaluation->signals));
     variables_set_text(variables, "runs", arena_take(&variables->arena, &evaluation->reports));
+    variables_set_int(variables, "omitted_errors", (int64_t)evaluation->omitted_errors);
     enum access access = evaluation->has_failure ? ACCESS_CREATE : evaluation->tool->access;
     if (call_run(workspace, evaluation->tool, access, variables, error) == SQLITE_OK) {
         return SQLITE_OK;

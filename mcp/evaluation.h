@@ -31,6 +31,7 @@ struct evaluation {
 
     struct buffer signals; /* JSON arrays, still open */
     struct buffer reports;
+    size_t omitted_errors;
     bool has_failure;
 };
 

@@ -181,6 +181,26 @@ def test_skimming_a_long_run_loses_nothing(db, name, mark, filler):
     assert in_pieces("auto", long, 37) == expected
 
 
+@pytest.mark.parametrize(
+    "log",
+    [
+        "running 2 tests\ntest a ... FAILED\ntest b ... FAILED\n\nfailures:\n\n"
+        "---- a stdout ----\n{0}thread 'a' panicked at src/lib.rs:9:5:\nboom\n\n{0}"
+        "---- b stdout ----\n{0}note: test did not panic as expected\n\n"
+        "failures:\n    a\n    b\n\ntest result: FAILED. 0 passed; 2 failed\n",
+        "FF [100%]\n===== FAILURES =====\n_____ test_a _____\na.py:9: in test_a\n"
+        "E   assert 1 == 2\n----- Captured log call -----\n{0}"
+        "_____ test_b _____\na.py:12: in test_b\nE   assert 3 == 4\n"
+        "----- Captured log call -----\n{0}2 failed in 9.00s\n",
+    ],
+    ids=["cargo", "pytest"],
+)
+def test_skimming_captured_output_loses_nothing(db, log):
+    expected = report(db, "auto", log.format("chatter\n"))
+    assert len(expected["errors"]) == 2
+    assert report(db, "auto", log.format("chatter\n" * 5000)) == expected
+
+
 def test_shuffled_and_damaged_logs_keep_the_promises(db):
     generator = random.Random(4)
     logs = [path.read_bytes().split(b"\n") for path in sorted(FIXTURES.glob("logs/*/*.log"))]

@@ -102,7 +102,7 @@ struct format {
     bool has_ending;         /* the tool always closes with a summary */
     bool repeats;            /* the tool prints one diagnostic several times */
     bool (*read_line)(struct parser *parser, struct line *line);
-    bool (*is_idle)(const struct parser *parser); /* between results, so it may be skimmed */
+    bool (*is_idle)(const struct parser *parser); /* in passes or chatter: may be skimmed */
     void (*leave)(struct parser *parser);         /* another parser took a line, or the log ended */
     void (*release)(struct parser *parser);       /* frees what the state owns */
     const char *json_marker; /* text that every JSON report of the tool contains */

@@ -30,7 +30,7 @@ struct log_reader {
     uint32_t by_first_byte[256]; /* sets of parsers, a bit for each */
     uint32_t by_last_byte[256];
     uint32_t place_readers;
-    size_t run_lines;    /* since tests began */
+    size_t idle_lines;   /* in a row, of passes or captured output */
     size_t intrusion_at; /* the last line that a parser other than the runner's took */
     struct skimmer skimmer;
     struct log log;
@@ -78,7 +78,7 @@ static void leave(struct parser *parser) {
 }
 
 static void note_taker(struct log_reader *reader, const struct parser *taker) {
-    if (taker != reader->log.running) {
+    if (taker != (reader->log.running ? reader->log.running : reader->current)) {
         reader->intrusion_at = reader->log.position;
     }
 }
@@ -142,8 +142,7 @@ static void dispatch(struct log_reader *reader, struct span text) {
 
 static bool may_skim(const struct log_reader *reader) {
     const struct log *log = &reader->log;
-    return reader->run_lines > LINES_BEFORE_SKIMMING && log->running->format->is_idle &&
-           log->running->format->is_idle(log->running) && !log->running_source &&
+    return reader->idle_lines > LINES_BEFORE_SKIMMING && !log->running_source && !log->source &&
            log->position - reader->intrusion_at > LINES_AFTER_INTRUSION &&
            !reader->document.depth && !reader->quotation && !reader->wrappers.record_lines &&
            !reader->wrappers.held.size;
@@ -152,7 +151,9 @@ static bool may_skim(const struct log_reader *reader) {
 static void read_line(void *context, struct span text) {
     struct log_reader *reader = context;
     dispatch(reader, text);
-    reader->run_lines = reader->log.running ? reader->run_lines + 1 : 0;
+    const struct parser *parser = reader->log.running ? reader->log.running : reader->current;
+    bool is_idle = parser && parser->format->is_idle && parser->format->is_idle(parser);
+    reader->idle_lines = is_idle ? reader->idle_lines + 1 : 0;
     reader->lines.skimmer = may_skim(reader) ? &reader->skimmer : NULL;
 }
 

@@ -5,11 +5,12 @@ enum { STRIDE = 3 };
 
 /* How a run reports a failure or its own end, and how any other tool reports an error. */
 static const char *const words[] = {
-    "FAILED",     "FAIL ",      "ERROR",   "Error",     "error",
-    "panicked",   "overflowed", "failed",  "failures:", "passed",
-    "successes:", "result:",    "Summary", "skipped",   "100%]",
-    "=====",      "!!!!!",      "+++++",   "..F..",     "..E..",
-    "Traceback",  "truncated",  "omitted", "Finished",  "exit successfully",
+    "FAILED",     "FAIL ",       "ERROR",         "Error",     "error",
+    "panicked",   "overflowed",  "failed",        "failures:", "passed",
+    "successes:", "result:",     "Summary",       "skipped",   "100%]",
+    "=====",      "!!!!!",       "+++++",         "..F..",     "..E..",
+    "Traceback",  "truncated",   "omitted",       "Finished",  "exit successfully",
+    "_____",      "stdout ----", "did not panic",
 };
 enum { WORD_COUNT = sizeof words / sizeof *words };
 _Static_assert(WORD_COUNT <= 32, "each word needs a bit");

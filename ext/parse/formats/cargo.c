@@ -579,7 +579,8 @@ static bool read_line(struct parser *parser, struct line *line) {
 
 static bool is_idle(const struct parser *parser) {
     const struct cargo *cargo = parser->state;
-    return cargo->block == IN_NOTHING && !cargo->in_sections;
+    return cargo->is_running && cargo->block == IN_NOTHING &&
+           (!cargo->in_sections || cargo->in_output);
 }
 
 static void leave(struct parser *parser) {

@@ -528,7 +528,9 @@ static bool read_line(struct parser *parser, struct line *line) {
 }
 
 static bool is_idle(const struct parser *parser) {
-    return ((const struct pytest *)parser->state)->section == IN_PROGRESS;
+    const struct pytest *pytest = parser->state;
+    return pytest->section == IN_PROGRESS ||
+           (pytest->section == IN_FAILURES && pytest->in_captured);
 }
 
 const struct format pytest_format = {
