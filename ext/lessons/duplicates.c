@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { CANDIDATES = 12, LONGEST_COMPARED = 8192 };
+enum { CANDIDATES = 8, LONGEST_COMPARED = 8192 };
 
 static const float lesson_only[FIELD_COUNT] = {[FIELD_LESSON] = 1, [FIELD_TERMS] = 0.5F};
 

@@ -4,7 +4,8 @@
 
 enum {
     SAMPLE_ROWS = 250,     /* read from a list before judging its length */
-    COMMON_ROWS = 1500,    /* a word is common in more lessons than this... */
+    SMALL_STORE = 2000,    /* in which every list is read */
+    COMMON_ROWS = 1000,    /* otherwise a word is common in more lessons than this... */
     COMMON_FRACTION = 12,  /* ...and in more than this fraction of the store */
     RARITY_PRIOR = 20,     /* lessons imagined beside the real ones, for tiny stores */
     EVERYDAY_PRIOR = 10,   /* how many of those hold an everyday word */
@@ -157,7 +158,7 @@ static int read_lists(const Fts5ExtensionApi *api, Fts5Context *fts, struct read
     const struct shortlist_request *request = reader->request;
     size_t term_count = reader->query->count;
     int code = api->xRowCount(fts, &reader->lesson_count);
-    double common = request->reads_common_words
+    double common = request->reads_common_words || reader->lesson_count <= SMALL_STORE
                         ? INFINITY
                         : fmax(COMMON_ROWS, (double)reader->lesson_count / COMMON_FRACTION);
 
