@@ -107,7 +107,7 @@ def test_each_allocation_may_fail(name, monkeypatch):
     driver = BUILD / "drivers" / "allocations"
     result = subprocess.run([driver, *CASES[name]], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
-    assert int(result.stdout) > 0 or BUILD_STRIDE > 1
+    assert int(result.stdout) > 0
 
 
 def test_everything_registered_has_a_case(store):
