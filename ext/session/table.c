@@ -144,6 +144,9 @@ static int run(struct table *table, struct sql_call *call) {
     table->is_running = true;
     int code = table->definition->call(call);
     table->is_running = false;
+    if (code != SQLITE_OK) { /* a kept statement that names this table would keep it alive */
+        statements_free(&table->statements);
+    }
     return call->arena.failed || call->rows->arena.failed ? error_no_memory(&call->error) : code;
 }
 
