@@ -50,8 +50,11 @@ def add(db: sqlite3.Connection, key: str, lesson: Record) -> None:
 
 def load(name: str, config: str) -> sqlite3.Connection:
     db = new_store(config)
+    db.execute("CREATE VIRTUAL TABLE temp.plain USING fts5(key UNINDEXED, text, tokenize = porter)")
     for lesson in read(name, "lessons"):
         add(db, lesson["key"], lesson)
+        text = " ".join([lesson["task"], lesson["critique"], lesson["lesson"], *lesson["tags"]])
+        db.execute("INSERT INTO plain VALUES (?, ?)", (lesson["key"], text))
     return db
 
 
@@ -77,9 +80,9 @@ def by_prompt_hook(db: sqlite3.Connection, query: str) -> list[str]:
 def by_plain_bm25(db: sqlite3.Connection, query: str) -> list[str]:
     words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
     found = db.execute(
-        "SELECT id FROM reflections_fts(?) f JOIN reflections ON seq = f.rowid"
-        " ORDER BY rank LIMIT 10",
-        (f"-terms : ({words})",),
+        "SELECT lesson_id FROM (SELECT key, rank FROM plain(?) ORDER BY rank LIMIT 10)"
+        " JOIN lesson_writes ON write_id = key ORDER BY rank",
+        (words,),
     )
     return [row[0] for row in found]
 
