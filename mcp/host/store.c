@@ -304,14 +304,8 @@ void store_trim_log(struct store *store) {
     }
 }
 
-int store_scrub(struct store *store, struct error *error) {
-    store_limit_work(store, 0);
-    int code = store_execute(store, embedded_text("sql/scrub.sql"), error);
-    store_unlimit_work(store);
-    return code == SQLITE_OK ? store_empty_log(store, error) : code;
-}
-
-int store_empty_log(struct store *store, struct error *error) {
+/* Copies the log into the file and cuts it to nothing, waiting for readers and writers. */
+static int empty_log(struct store *store, struct error *error) {
     /* Another connection's checkpoint gives BUSY at once, without the busy handler. */
     int code = SQLITE_OK;
     int64_t deadline = monotonic_milliseconds() + store->patience_ms;
@@ -321,6 +315,13 @@ int store_empty_log(struct store *store, struct error *error) {
         sqlite3_sleep(2);
     }
     return code == SQLITE_OK ? code : error_set(error, code, "%s", sqlite3_errstr(code));
+}
+
+int store_scrub(struct store *store, struct error *error) {
+    store_limit_work(store, 0);
+    int code = store_execute(store, embedded_text("sql/scrub.sql"), error);
+    store_unlimit_work(store);
+    return code == SQLITE_OK ? empty_log(store, error) : code;
 }
 
 bool store_explain(const struct store *store, const char *path, int code, struct error *error) {

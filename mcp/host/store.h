@@ -67,9 +67,6 @@ void store_trim_log(struct store *store);
 /* Removes every trace of deleted lessons from the file and the log. */
 int store_scrub(struct store *store, struct error *error);
 
-/* Copies the log into the file and cuts it to nothing, waiting for readers and writers. */
-int store_empty_log(struct store *store, struct error *error);
-
 /* When `code` is a fault of the file rather than a refusal, names the file, the cause and the fix,
  * and returns true. */
 bool store_explain(const struct store *store, const char *path, int code, struct error *error);

@@ -110,9 +110,9 @@ static int update_schema(struct workspace *workspace, enum schema_state state,
     store_unlimit_work(store);
     if (code == SQLITE_OK && state == SCHEMA_FROM_0_1) {
         place_prepare_store(&workspace->place, &ignored);
+    }
+    if (code == SQLITE_OK && (state == SCHEMA_FROM_0_1 || state == SCHEMA_UNADOPTED)) {
         store_scrub(store, &ignored);
-    } else if (code == SQLITE_OK && state == SCHEMA_UNADOPTED) {
-        store_empty_log(store, &ignored);
     }
     return code;
 }

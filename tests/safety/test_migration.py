@@ -109,7 +109,7 @@ def test_sixteen_servers_migrate_once(old, tmp_path):
 
 @pytest.mark.unsanitized
 @pytest.mark.parametrize(
-    "call, step", [("pwrite64", 17), ("fdatasync", 1), ("/rename.*", 1), ("/unlink.*", 1)]
+    "call, step", [("pwrite64", 17), ("fsync,fdatasync", 1), ("/rename.*", 1), ("/unlink.*", 1)]
 )
 def test_a_kill_at_any_write_loses_nothing(old, tmp_path, call, step):
     before, content = contents(old), old.read_bytes()
