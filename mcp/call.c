@@ -24,7 +24,10 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
              struct variables *variables, struct error *error) {
     char script[64];
     (void)snprintf(script, sizeof script, "sql/tools/%s.sql", tool->name);
+    /* A first read finds nothing cached anyway, and fresh memory costs more than reading again. */
+    workspace->saves_memory = access == ACCESS_READ && !workspace->file.db;
     int code = workspace_run(workspace, access, script, variables, error);
+    workspace->saves_memory = false;
     if (code == SQLITE_OK && variables_int(variables, "needs_scrub", false)) {
         scrub(workspace, variables);
     }

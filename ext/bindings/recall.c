@@ -149,6 +149,9 @@ static int known_lessons_table(struct sql_call *call) {
 
 /* reflect_overlap(words, text): the share of the telling words that the text has too. */
 static int overlap(struct sql_call *call) {
+    if (!words_may_overlap(sql_text(call, 0), sql_text(call, 1))) {
+        return sql_give_real(call, 0);
+    }
     int code = session_start_search(call->session, &call->error);
     if (code != SQLITE_OK) {
         return code;

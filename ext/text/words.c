@@ -307,3 +307,24 @@ bool words_visit(struct span text, word_visitor *visit, void *context) {
     buffer_free(&normalized);
     return is_whole;
 }
+
+struct overlap {
+    struct buffer folded;
+    bool is_possible;
+};
+
+static void look_for_start(void *context, struct span word, enum word_kind kind) {
+    struct overlap *overlap = context;
+    char start[] = {word.data[0], (char)(word.size > 1 ? word.data[1] : 0),
+                    (char)(word.size > 5 ? word.data[2] : 0), 0}; /* what stemming leaves */
+    overlap->is_possible = overlap->is_possible || kind != WORD_PLAIN ||
+                           strstr(buffer_text(&overlap->folded), start) != NULL;
+}
+
+bool words_may_overlap(struct span words, struct span text) {
+    struct overlap overlap = {0};
+    words_fold(&overlap.folded, text);
+    bool is_sure = words_visit(words, look_for_start, &overlap) && !overlap.folded.failed;
+    buffer_free(&overlap.folded);
+    return overlap.is_possible || !is_sure;
+}

@@ -20,6 +20,10 @@ bool words_visit(struct span text, word_visitor *visit, void *context);
 /* Appends the text in lower case, without accents and with compatibility forms replaced. */
 void words_fold(struct buffer *out, struct span text);
 
+/* A quick test: false only when no word of the first text can share its stem with one of the
+ * second. */
+bool words_may_overlap(struct span words, struct span text);
+
 /* For scripts written without spaces, and Korean, which joins particles to its words. */
 bool is_unspaced(int32_t code_point);
 

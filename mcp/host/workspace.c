@@ -180,6 +180,13 @@ static int begin(struct store *store, enum access access, struct error *error) {
     return code;
 }
 
+/* Only speed depends on it, so a failure is passed over. */
+static void size_cache(const struct workspace *workspace, const char *pragma) {
+    if (workspace->saves_memory) {
+        sqlite3_exec(workspace->file.db, pragma, NULL, NULL, NULL);
+    }
+}
+
 int workspace_run(struct workspace *workspace, enum access access, const char *script,
                   struct variables *variables, struct error *error) {
     struct store *store = NULL;
@@ -196,8 +203,10 @@ int workspace_run(struct workspace *workspace, enum access access, const char *s
     code =
         access == ACCESS_READ ? store_execute(store, "BEGIN", error) : begin(store, access, error);
     if (code == SQLITE_OK) {
+        size_cache(workspace, "PRAGMA cache_size = 16");
         store_limit_work(store, variables_size(variables));
         code = store_end(store, script_run(store, script, variables, error), error);
+        size_cache(workspace, "PRAGMA cache_size = -2000");
         store_trim_log(store);
     }
     return workspace_check(workspace, code, error);

@@ -16,7 +16,8 @@ enum access {
 struct workspace {
     struct place place;
     struct config config;
-    int patience_ms; /* for locks; 0 means STORE_PATIENCE_MS */
+    bool saves_memory; /* scripts reuse a few pages of cache rather than touch many */
+    int patience_ms;   /* for locks; 0 means STORE_PATIENCE_MS */
 
     uint64_t stamp; /* of the place and config files, to notice a change */
     struct classifier *classifier;
