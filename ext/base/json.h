@@ -41,6 +41,9 @@ void json_add_key(struct buffer *out, const char *key);
 /* Appends a key and a string, or null for NULL. */
 void json_add_member(struct buffer *out, const char *key, const char *text);
 
+/* Appends a key and a line or column, or null for 0, which means unknown. */
+void json_add_position(struct buffer *out, const char *key, int position);
+
 /* Appends a comma unless an array or object was just opened. */
 void json_add_comma(struct buffer *out);
 

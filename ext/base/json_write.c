@@ -46,6 +46,15 @@ void json_add_member(struct buffer *out, const char *key, const char *text) {
     json_add_string(out, span_of(text));
 }
 
+void json_add_position(struct buffer *out, const char *key, int position) {
+    json_add_key(out, key);
+    if (position) {
+        buffer_printf(out, "%d", position);
+    } else {
+        buffer_add_text(out, "null");
+    }
+}
+
 void json_add_value(struct buffer *out, const struct json *value) {
     if (value->type == JSON_STRING) {
         json_add_string(out, value->string);

@@ -37,10 +37,6 @@ static int prepare_lesson(struct sql_call *call) {
     return sql_give_int(call, !is_import);
 }
 
-static int give_position(struct sql_call *call, int position) {
-    return position ? sql_give_int(call, position) : sql_give_null(call);
-}
-
 /* reflect_errors(signals): the distinct errors that a lesson would be about, named and redacted. */
 static int errors(struct sql_call *call) {
     struct signals signals;
@@ -58,7 +54,7 @@ static int errors(struct sql_call *call) {
         for (size_t j = 0; j < COUNT_OF(texts); j++) {
             sql_give_text(call, span_of(texts[j]));
         }
-        give_position(call, error->line);
+        sql_give_position(call, error->line);
         code = sql_give_int(call, error->stage);
     }
     return code;

@@ -62,18 +62,14 @@ static int with_report(struct sql_call *call,
     return code;
 }
 
-static int give_position(struct sql_call *call, int position) {
-    return position ? sql_give_int(call, position) : sql_give_null(call);
-}
-
 static int give_rows(struct sql_call *call, const struct report *report) {
     int code = SQLITE_OK;
     for (size_t i = 0; i < report->count && code == SQLITE_OK; i++) {
         const struct diagnostic *diagnostic = &report->diagnostics[i];
         sql_give_text(call, span_of(diagnostic->evaluator));
         sql_give_text(call, span_of(diagnostic->file));
-        give_position(call, diagnostic->line);
-        give_position(call, diagnostic->column);
+        sql_give_position(call, diagnostic->line);
+        sql_give_position(call, diagnostic->column);
         sql_give_text(call, span_of(diagnostic->code));
         sql_give_text(call, span_of(diagnostic->is_warning ? "warning" : "error"));
         sql_give_text(call, span_of(diagnostic->message));

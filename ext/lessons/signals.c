@@ -230,21 +230,12 @@ int signals_read(struct session *session, struct arena *arena, struct span json,
     return SQLITE_OK;
 }
 
-static void add_position(struct buffer *out, const char *key, int position) {
-    json_add_key(out, key);
-    if (position) {
-        buffer_printf(out, "%d", position);
-    } else {
-        buffer_add_text(out, "null");
-    }
-}
-
 static void add_error(struct buffer *out, const struct signal_error *error) {
     json_add_comma(out);
     buffer_add_char(out, '{');
     json_add_member(out, "file", error->file);
-    add_position(out, "line", error->line);
-    add_position(out, "column", error->column);
+    json_add_position(out, "line", error->line);
+    json_add_position(out, "column", error->column);
     json_add_member(out, "code", error->code);
     json_add_member(out, "message", error->message);
     json_add_member(out, "severity", error->is_warning ? "warning" : "error");

@@ -2,15 +2,6 @@
 #include "base/json.h"
 #include "parse/parse.h"
 
-static void add_position(struct buffer *out, const char *key, int value) {
-    json_add_key(out, key);
-    if (value) {
-        buffer_printf(out, "%d", value);
-    } else {
-        buffer_add_text(out, "null");
-    }
-}
-
 static void add_boolean(struct buffer *out, const char *key, bool value) {
     json_add_key(out, key);
     buffer_add_text(out, value ? "true" : "false");
@@ -20,8 +11,8 @@ static void add_diagnostic(struct buffer *out, const struct diagnostic *diagnost
     json_add_comma(out);
     buffer_add_char(out, '{');
     json_add_member(out, "file", diagnostic->file);
-    add_position(out, "line", diagnostic->line);
-    add_position(out, "column", diagnostic->column);
+    json_add_position(out, "line", diagnostic->line);
+    json_add_position(out, "column", diagnostic->column);
     json_add_member(out, "code", diagnostic->code);
     json_add_member(out, "message", diagnostic->message);
     json_add_member(out, "severity", diagnostic->is_warning ? "warning" : "error");

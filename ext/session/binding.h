@@ -58,6 +58,7 @@ struct span sql_text(struct sql_call *call, int index);
  * remembered. */
 int sql_give_null(struct sql_call *call);
 int sql_give_int(struct sql_call *call, int64_t value);
+int sql_give_position(struct sql_call *call, int position); /* NULL for 0, which means unknown */
 int sql_give_real(struct sql_call *call, double value);
 int sql_give_text(struct sql_call *call, struct span text);
 int sql_give_blob(struct sql_call *call, struct span bytes);

@@ -68,6 +68,10 @@ int sql_give_int(struct sql_call *call, int64_t value) {
     return give(call, (struct sql_cell){.type = SQLITE_INTEGER, .integer = value});
 }
 
+int sql_give_position(struct sql_call *call, int position) {
+    return position ? sql_give_int(call, position) : sql_give_null(call);
+}
+
 int sql_give_real(struct sql_call *call, double value) {
     return give(call, (struct sql_cell){.type = SQLITE_FLOAT, .real = value});
 }
