@@ -22,7 +22,7 @@ endif
 
 # Deferred, so that `make setup demo` asks pkg-config only after the packages are installed.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-INCLUDES = -D_GNU_SOURCE -Iext -Imcp -Icli -I$(BUILD)/generated $(PLATFORM_CPPFLAGS) \
+INCLUDES = -D_GNU_SOURCE -I. -Iext -Imcp -Icli -I$(BUILD)/generated $(PLATFORM_CPPFLAGS) \
 	$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
 EXTENSION_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
@@ -37,10 +37,11 @@ endef
 files = $(sort $(shell find $(1) -name '$(2)'))
 EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html)
 EXTENSION_SOURCES := $(call files,ext,*.c) $(BUILD)/generated/embedded.c
-HOST_SOURCES := $(call files,mcp/host,*.c)
+HOST_SOURCES := $(call files,host,*.c)
 SERVER_SOURCES := $(wildcard mcp/*.c)
 CLI_SOURCES := $(call files,cli,*.c)
-REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc
+REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc \
+	$(BUILD)/generated/checks.inc
 
 # The extension's sources are compiled twice: against the host's table of SQLite functions for the
 # loadable file, and against the library itself for the programs.
@@ -92,6 +93,9 @@ $(BUILD)/generated/bindings.inc: always
 $(BUILD)/generated/commands.inc: always
 	$(call write_list,$(call registry,cli/commands))
 
+$(BUILD)/generated/checks.inc: always
+	$(call write_list,$(call registry,cli/checks))
+
 clean:
 	rm -rf $(BUILD)
 
@@ -99,4 +103,4 @@ clean:
 
 # tests.mk comes first, because the others use its variables.
 include tests/tests.mk
-include $(filter-out tests/tests.mk,$(sort $(wildcard packaging/*.mk tests/*.mk tests/*/*.mk)))
+include $(filter-out tests/tests.mk,$(call files,packaging tests,*.mk))

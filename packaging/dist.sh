@@ -10,7 +10,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 
 set -- Makefile README.md LICENSE pyproject.toml .clang-format .clang-tidy .gitattributes \
-    .gitignore .ci cli docs ext fixtures mcp packaging sql tests
+    .gitignore .ci cli docs ext fixtures host mcp packaging sql tests
 for entry; do
     shift
     if [ -e "$entry" ]; then set -- "$@" "$entry"; fi

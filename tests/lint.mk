@@ -2,7 +2,7 @@
 # `make tidy/ext/base/span.c` runs clang-tidy on one file.
 
 # The projects under fixtures/ are broken on purpose.
-own_files = $(sort $(shell find ext mcp cli sql tests packaging docs .ci fixtures \
+own_files = $(sort $(shell find ext host mcp cli sql tests packaging docs .ci fixtures \
 	\( -path fixtures/projects -o -path 'fixtures/demo/*/*' -o -path tests/fuzz/seeds \) -prune \
 	-o -type f -name '$(1)' -print 2>/dev/null))
 LINTED_C = $(filter-out fixtures/%,$(call own_files,*.[ch]))

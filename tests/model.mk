@@ -15,7 +15,7 @@ test-prerequisites: test-model
 test-model: $(addprefix $(BUILD)/model/,$(MODEL_FILES))
 
 bench-embedding: $(EXTENSION) $(BUILD)/drivers/embed test-model $(BUILD)/venv/installed
-	TEST_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) tests/bench/embedding.py
+	TEST_BUILD=$(BUILD) PYTHONPATH=tests/helpers $(PYTHON) tests/bench/embedding.py
 
 $(BUILD)/model/model.safetensors: | $(BUILD)/reflect
 	REFLECT_MODEL=$(@D) $(BUILD)/reflect model

@@ -41,7 +41,8 @@ coverage: $(BUILD)/coverage
 	@$(MAKE) $(call variant,coverage) test CC=gcc CFLAGS='-Og -g --coverage' \
 		LDFLAGS=-Wl,-z,nodelete PYTEST_FLAGS='$(VARIANT_TESTS)'
 	@mkdir -p $</html
-	$(PYTHON) -m gcovr --root . --filter ext/ --filter mcp/ --fail-under-line $(LEAST_COVERAGE) \
+	$(PYTHON) -m gcovr --root . --filter ext/ --filter host/ --filter mcp/ \
+		--fail-under-line $(LEAST_COVERAGE) \
 		--merge-lines --gcov-ignore-parse-errors=suspicious_hits.warn \
 		--html-details $</html/index.html \
 		--txt $</lines.txt --print-summary $</loadable $</linked

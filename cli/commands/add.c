@@ -1,9 +1,9 @@
 /* reflect add: stores a lesson. */
-#include "people/input.h"
-#include "people/phrases.h"
+#include "console/input.h"
+#include "console/phrases.h"
 
-static void describe(struct errand *errand, const struct json *result) {
-    struct screen *screen = &errand->screen;
+static void describe(struct command_context *command, const struct json *result) {
+    struct screen *screen = &command->screen;
     bool is_duplicate = json_is_true(json_member(result, "is_duplicate"));
     screen_say(screen, STYLE_PLAIN, "%s %s", is_duplicate ? "Already known as" : "Stored as",
                text_of(result, "reflection_id").data);
@@ -20,34 +20,35 @@ static void describe(struct errand *errand, const struct json *result) {
     }
 }
 
-static void take_lesson(struct errand *errand) {
-    const char *option = invocation_option(errand->invocation, "lesson");
-    struct span given = option ? span_of(option) : errand_operands(errand);
-    struct span lesson = span_trim(input_text(errand, given, "the lesson"));
-    if (option && errand->invocation->operand_count) {
-        errand_misuse(errand, "unexpected argument '%s' beside --lesson; quote text with spaces",
-                      errand->invocation->operands[0]);
+static void take_lesson(struct command_context *command) {
+    const char *option = invocation_option(command->invocation, "lesson");
+    struct span given = option ? span_of(option) : command_operands(command);
+    struct span lesson = span_trim(input_text(command, given, "the lesson"));
+    if (option && command->invocation->operand_count) {
+        command_reject_usage(command,
+                             "unexpected argument '%s' beside --lesson; quote text with spaces",
+                             command->invocation->operands[0]);
     } else if (!lesson.size) {
-        errand_misuse(errand, "add needs a LESSON: what to do next time");
+        command_reject_usage(command, "add needs a LESSON: what to do next time");
     }
-    variables_set_text(&errand->variables, "lesson", lesson);
+    variables_set_text(&command->variables, "lesson", lesson);
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    take_lesson(&errand);
-    errand_take_text(&errand, "task", "");
-    errand_take_text(&errand, "critique", "");
-    errand_take_text(&errand, "outcome", "success");
-    errand_take_tags(&errand);
+    struct command_context command;
+    command_start(&command, invocation);
+    take_lesson(&command);
+    command_take_text(&command, "task", "");
+    command_take_text(&command, "critique", "");
+    command_take_text(&command, "outcome", "success");
+    command_take_tags(&command);
     const char *replaced = invocation_option(invocation, "supersedes");
     if (replaced) {
-        errand_find_lesson(&errand, replaced, "supersedes");
+        command_find_lesson(&command, replaced, "supersedes");
     }
-    errand_run(&errand, ACCESS_CREATE, "sql/tools/store_reflection.sql");
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    command_run(&command, ACCESS_CREATE, "sql/tools/store_reflection.sql");
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command add_command = {

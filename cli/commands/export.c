@@ -1,6 +1,6 @@
 /* reflect export: writes the lessons for a team, or for an agent's instructions. */
-#include "people/errand.h"
-#include "people/visit.h"
+#include "console/context.h"
+#include "host/query_rows.h"
 #include "sharing/markdown.h"
 #include "sharing/outgoing.h"
 
@@ -57,36 +57,36 @@ static int write_rows(struct store *store, struct output *output, struct error *
     return store_end(store, code, error);
 }
 
-static struct output read_options(struct errand *errand) {
-    errand_take_text(errand, "format", "jsonl");
-    errand_take_count(errand, "limit", "limit");
+static struct output read_options(struct command_context *command) {
+    command_take_text(command, "format", "jsonl");
+    command_take_count(command, "limit", "limit");
     struct output output = {
-        .is_markdown = span_is(variables_text(&errand->variables, "format"), "markdown"),
-        .takes_every_project = invocation_option(errand->invocation, "all"),
-        .limit = variables_int(&errand->variables, "limit", DEFAULT_LIMIT),
-        .progress = &errand->progress,
+        .is_markdown = span_is(variables_text(&command->variables, "format"), "markdown"),
+        .takes_every_project = invocation_option(command->invocation, "all"),
+        .limit = variables_int(&command->variables, "limit", DEFAULT_LIMIT),
+        .progress = &command->progress,
     };
-    if (output.is_markdown && errand_wants_json(errand)) {
-        errand_misuse(errand, "--json cannot go with --format markdown");
+    if (output.is_markdown && command_wants_json(command)) {
+        command_reject_usage(command, "--json cannot go with --format markdown");
     }
-    if (!output.is_markdown && invocation_option(errand->invocation, "limit")) {
-        errand_misuse(errand, "--limit needs --format markdown");
+    if (!output.is_markdown && invocation_option(command->invocation, "limit")) {
+        command_reject_usage(command, "--limit needs --format markdown");
     }
     return output;
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand.progress.activity = "Exporting";
-    struct output output = read_options(&errand);
-    struct store *store = errand_open(&errand, ACCESS_READ);
+    struct command_context command;
+    command_start(&command, invocation);
+    command.progress.activity = "Exporting";
+    struct output output = read_options(&command);
+    struct store *store = command_open(&command, ACCESS_READ);
     if (store) {
-        int code = write_rows(store, &output, &errand.error);
-        errand.code = workspace_check(&errand.workspace, code, &errand.error);
+        int code = write_rows(store, &output, &command.error);
+        command.code = workspace_check(&command.workspace, code, &command.error);
     }
     clearerr(stdout); /* a failed write has its error already */
-    return errand_finish(&errand);
+    return command_finish(&command);
 }
 
 const struct command export_command = {

@@ -1,44 +1,44 @@
 /* reflect forget: erases a lesson and its traces. */
-#include "people/phrases.h"
+#include "console/phrases.h"
 
-static const char *id_of(const struct errand *errand) {
-    return variables_text(&errand->variables, "reflection_id").data;
+static const char *id_of(const struct command_context *command) {
+    return variables_text(&command->variables, "reflection_id").data;
 }
 
-static void scrub(struct errand *errand) {
-    struct workspace *workspace = &errand->workspace;
+static void scrub(struct command_context *command) {
+    struct workspace *workspace = &command->workspace;
     struct error fault;
-    errand->progress.activity = "Erasing";
+    command->progress.activity = "Erasing";
     int code = workspace_check(workspace, store_scrub(&workspace->file, &fault), &fault);
     if (code != SQLITE_OK) {
-        errand->code = error_set(&errand->error, code,
-                                 "the lesson is deleted, but its words may remain in the file "
-                                 "until you run 'reflect forget %s' again: %s",
-                                 id_of(errand), fault.message);
+        command->code = error_set(&command->error, code,
+                                  "the lesson is deleted, but its words may remain in the file "
+                                  "until you run 'reflect forget %s' again: %s",
+                                  id_of(command), fault.message);
     }
 }
 
-static void describe(struct errand *errand, const struct json *result) {
+static void describe(struct command_context *command, const struct json *result) {
     bool is_deleted = json_is_true(json_member(result, "deleted"));
-    screen_say(&errand->screen, STYLE_PLAIN, "%s %s", is_deleted ? "Forgot" : "Already forgot",
-               id_of(errand));
+    screen_say(&command->screen, STYLE_PLAIN, "%s %s", is_deleted ? "Forgot" : "Already forgot",
+               id_of(command));
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
+    struct command_context command;
+    command_start(&command, invocation);
     /* The whole id of a forgotten lesson repeats the scrub, which may have failed. */
-    variables_set_text(&errand.variables, "reflection_id", span_of(invocation->operands[0]));
-    errand_run(&errand, ACCESS_READ, "sql/commands/was_forgotten.sql");
-    if (!variables_int(&errand.variables, "was_forgotten", false)) {
-        errand_find_lesson(&errand, invocation->operands[0], "reflection_id");
+    variables_set_text(&command.variables, "reflection_id", span_of(invocation->operands[0]));
+    command_run(&command, ACCESS_READ, "sql/commands/was_forgotten.sql");
+    if (!variables_int(&command.variables, "was_forgotten", false)) {
+        command_find_lesson(&command, invocation->operands[0], "reflection_id");
     }
-    errand_run(&errand, ACCESS_UPDATE, "sql/tools/forget_reflection.sql");
-    if (errand_is_sound(&errand) && variables_int(&errand.variables, "needs_scrub", false)) {
-        scrub(&errand);
+    command_run(&command, ACCESS_UPDATE, "sql/tools/forget_reflection.sql");
+    if (command_is_ok(&command) && variables_int(&command.variables, "needs_scrub", false)) {
+        scrub(&command);
     }
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command forget_command = {

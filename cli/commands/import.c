@@ -1,5 +1,5 @@
 /* reflect import: merges an export, or another store, into this project's. */
-#include "people/errand.h"
+#include "console/context.h"
 #include "sharing/database.h"
 #include "sharing/merge.h"
 
@@ -39,7 +39,7 @@ static bool add_count(struct buffer *out, const struct json *counts, const struc
     return count;
 }
 
-static void describe(struct errand *errand, const struct json *counts) {
+static void describe(struct command_context *command, const struct json *counts) {
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(additions); i++) {
         add_count(&text, counts, &additions[i], text.size ? ", " : "Imported ");
@@ -50,7 +50,7 @@ static void describe(struct errand *errand, const struct json *counts) {
             buffer_add_char(&text, '.');
         }
     }
-    screen_paragraph(&errand->screen, STYLE_PLAIN, arena_take(&errand->variables.arena, &text));
+    screen_paragraph(&command->screen, STYLE_PLAIN, arena_take(&command->variables.arena, &text));
 }
 
 static bool is_same_file(const struct stat *file, const char *path) {
@@ -98,19 +98,19 @@ static int stage_source(struct workspace *workspace, struct stage *stage, const 
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand.progress.activity = "Reading";
-    struct stage stage = {.progress = &errand.progress};
-    if (errand_is_sound(&errand)) {
-        errand.code =
-            stage_source(&errand.workspace, &stage, invocation->operands[0], &errand.error);
+    struct command_context command;
+    command_start(&command, invocation);
+    command.progress.activity = "Reading";
+    struct stage stage = {.progress = &command.progress};
+    if (command_is_ok(&command)) {
+        command.code =
+            stage_source(&command.workspace, &stage, invocation->operands[0], &command.error);
     }
-    if (errand_is_sound(&errand)) {
-        errand.code = merge_staged(&errand.workspace, &stage, &errand.variables, &errand.error);
+    if (command_is_ok(&command)) {
+        command.code = merge_staged(&command.workspace, &stage, &command.variables, &command.error);
     }
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command import_command = {

@@ -1,7 +1,7 @@
 /* reflect list: the stored lessons, newest first. */
-#include "people/grid.h"
-#include "people/phrases.h"
-#include "people/visit.h"
+#include "console/grid.h"
+#include "console/phrases.h"
+#include "host/query_rows.h"
 #include "text/words.h"
 
 enum { FLUSH_SIZE = 64 * 1024 };
@@ -20,7 +20,7 @@ static void fold(sqlite3_context *context, int count, sqlite3_value **arguments)
 }
 
 struct listing {
-    struct errand *errand;
+    struct command_context *command;
     struct grid grid;
     const struct json *shared;
     int count;
@@ -28,14 +28,14 @@ struct listing {
 
 static int add_object(void *context, sqlite3_stmt *row, struct error *error) {
     struct listing *listing = context;
-    struct buffer *out = &listing->errand->screen.out;
+    struct buffer *out = &listing->command->screen.out;
     buffer_add_text(out, listing->count++ ? "," : "");
     add_inert_json(out, statement_text(row, 0), "");
     if (out->size > FLUSH_SIZE) {
-        errand_flush(listing->errand);
-        listing->errand->progress.is_wanted = false; /* it would erase the unfinished line */
+        command_flush(listing->command);
+        listing->command->progress.is_wanted = false; /* it would erase the unfinished line */
     }
-    return errand_is_sound(listing->errand) ? SQLITE_OK : error_no_memory(error);
+    return command_is_ok(listing->command) ? SQLITE_OK : error_no_memory(error);
 }
 
 static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
@@ -59,63 +59,63 @@ static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
 }
 
 static void visit_lessons(struct listing *listing, row_visitor *visit) {
-    struct errand *errand = listing->errand;
-    struct store *store = errand_open(errand, ACCESS_READ);
+    struct command_context *command = listing->command;
+    struct store *store = command_open(command, ACCESS_READ);
     if (store) {
         int code = visit_rows(store, "sql/commands/list_lessons.sql",
-                              variables_text(&errand->variables, "ids").data, visit, listing,
-                              &errand->error);
-        errand->code = workspace_check(&errand->workspace, code, &errand->error);
+                              variables_text(&command->variables, "ids").data, visit, listing,
+                              &command->error);
+        command->code = workspace_check(&command->workspace, code, &command->error);
     }
 }
 
-static void print_json(struct errand *errand, int total) {
-    buffer_add_text(&errand->screen.out, "{\"lessons\":[");
-    visit_lessons(&(struct listing){.errand = errand}, add_object);
-    buffer_printf(&errand->screen.out, "],\"total\":%d}\n", total);
+static void print_json(struct command_context *command, int total) {
+    buffer_add_text(&command->screen.out, "{\"lessons\":[");
+    visit_lessons(&(struct listing){.command = command}, add_object);
+    buffer_printf(&command->screen.out, "],\"total\":%d}\n", total);
 }
 
-static void print_table(struct errand *errand, int total) {
+static void print_table(struct command_context *command, int total) {
     static const struct grid_column columns[] = {
         {"ID", .may_wrap = false},      {"CONF", .is_optional = true},
         {"ADDED", .is_optional = true}, {"STATE", .is_optional = true},
         {"LESSON", .may_wrap = true},
     };
     struct listing listing = {
-        .errand = errand,
+        .command = command,
         .grid = {.columns = columns, .column_count = COUNT_OF(columns), .most_lines = 3},
-        .shared = shared_endings(errand),
+        .shared = shared_endings(command),
     };
     visit_lessons(&listing, add_cells);
     if (listing.count) {
-        grid_show(&listing.grid, &errand->screen);
+        grid_show(&listing.grid, &command->screen);
     }
-    if (errand_is_sound(errand) && !total) {
-        errand_note(errand, "No lessons found.");
-    } else if (errand_is_sound(errand) && listing.count < total) {
-        errand_note(errand, "%d of %d lesson%s; --all lists the rest.", listing.count, total,
-                    plural(total));
+    if (command_is_ok(command) && !total) {
+        command_note(command, "No lessons found.");
+    } else if (command_is_ok(command) && listing.count < total) {
+        command_note(command, "%d of %d lesson%s; --all lists the rest.", listing.count, total,
+                     plural(total));
     }
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand_take_count(&errand, "limit", "limit");
-    errand_take_flag(&errand, "all");
-    errand_take_tags(&errand);
-    errand_take_text(&errand, "pattern", NULL);
-    errand_take_text(&errand, "outcome", NULL);
-    errand_take_flag(&errand, "superseded");
-    struct store *store = errand_open(&errand, ACCESS_READ);
+    struct command_context command;
+    command_start(&command, invocation);
+    command_take_count(&command, "limit", "limit");
+    command_take_flag(&command, "all");
+    command_take_tags(&command);
+    command_take_text(&command, "pattern", NULL);
+    command_take_text(&command, "outcome", NULL);
+    command_take_flag(&command, "superseded");
+    struct store *store = command_open(&command, ACCESS_READ);
     if (store && sqlite3_create_function(store->db, "fold", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
                                          NULL, fold, NULL, NULL) != SQLITE_OK) {
-        errand.code = error_no_memory(&errand.error);
+        command.code = error_no_memory(&command.error);
     }
-    errand_run(&errand, ACCESS_READ, "sql/commands/list.sql");
-    int total = (int)variables_int(&errand.variables, "total", 0);
-    (errand_wants_json(&errand) ? print_json : print_table)(&errand, total);
-    return errand_finish(&errand);
+    command_run(&command, ACCESS_READ, "sql/commands/list.sql");
+    int total = (int)variables_int(&command.variables, "total", 0);
+    (command_wants_json(&command) ? print_json : print_table)(&command, total);
+    return command_finish(&command);
 }
 
 const struct command list_command = {

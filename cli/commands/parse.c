@@ -1,27 +1,27 @@
 /* reflect parse: a verdict and typed errors from a tool's output. It never opens the store. */
 #include "parse/parse.h"
-#include "people/input.h"
-#include "people/phrases.h"
+#include "console/input.h"
+#include "console/phrases.h"
 
 #include <stdlib.h>
 
-static void take_ending(struct errand *errand, struct ending *ending) {
-    const char *text = invocation_option(errand->invocation, "exit-code");
+static void take_ending(struct command_context *command, struct ending *ending) {
+    const char *text = invocation_option(command->invocation, "exit-code");
     if (!text) {
         return;
     }
     char *end = NULL;
     long long value = strtoll(text, &end, 10);
     if (end == text || *end) {
-        errand_misuse(errand, "--exit-code must be a whole number, not '%s'", text);
+        command_reject_usage(command, "--exit-code must be a whole number, not '%s'", text);
     }
     /* Windows has unsigned codes, and none of them may wrap around to 0. */
     *ending = (struct ending){.has_exit_code = true,
                               .exit_code = value == (int)value ? (int)value : INT32_MAX};
 }
 
-static void refuse_evaluator(struct errand *errand, const char *name) {
-    const struct config *config = &errand->workspace.config;
+static void refuse_evaluator(struct command_context *command, const char *name) {
+    const struct config *config = &command->workspace.config;
     struct buffer names = {0};
     for (size_t i = 0; parser_name(i); i++) {
         buffer_printf(&names, ", %s", parser_name(i));
@@ -31,22 +31,22 @@ static void refuse_evaluator(struct errand *errand, const char *name) {
             buffer_printf(&names, ", %s", config->evaluators[i].name);
         }
     }
-    errand_misuse(errand, "unknown evaluator '%.100s'; use one of auto%s", name,
-                  buffer_text(&names));
+    command_reject_usage(command, "unknown evaluator '%.100s'; use one of auto%s", name,
+                         buffer_text(&names));
     buffer_free(&names);
 }
 
-static struct log_reader *open_reader(struct errand *errand) {
-    const char *given = invocation_option(errand->invocation, "evaluator");
+static struct log_reader *open_reader(struct command_context *command) {
+    const char *given = invocation_option(command->invocation, "evaluator");
     const char *name = given ? given : "auto";
-    const struct evaluator *configured = config_evaluator(&errand->workspace.config, name);
+    const struct evaluator *configured = config_evaluator(&command->workspace.config, name);
     if (!configured && !parser_exists(name) && strcmp(name, "auto") != 0) {
-        refuse_evaluator(errand, name);
+        refuse_evaluator(command, name);
     }
     struct log_reader *reader = NULL;
-    if (errand_is_sound(errand)) {
-        errand->code =
-            log_reader_open(name, configured ? configured->parser : NULL, &reader, &errand->error);
+    if (command_is_ok(command)) {
+        command->code =
+            log_reader_open(name, configured ? configured->parser : NULL, &reader, &command->error);
     }
     return reader;
 }
@@ -56,27 +56,27 @@ static bool feed(void *reader, struct span bytes) {
     return true;
 }
 
-static void finish_report(struct errand *errand, struct log_reader *reader,
+static void finish_report(struct command_context *command, struct log_reader *reader,
                           const struct ending *ending, struct report *report) {
     struct classifier *classifier = NULL;
-    if (errand_is_sound(errand)) {
-        errand->code = workspace_classifier(&errand->workspace, &classifier, &errand->error);
+    if (command_is_ok(command)) {
+        command->code = workspace_classifier(&command->workspace, &classifier, &command->error);
     }
-    if (errand_is_sound(errand)) {
-        errand->code = log_reader_finish(reader, ending, classifier, report, &errand->error);
+    if (command_is_ok(command)) {
+        command->code = log_reader_finish(reader, ending, classifier, report, &command->error);
     }
-    if (errand_is_sound(errand)) {
+    if (command_is_ok(command)) {
         struct buffer json = {0};
         report_add_signal(&json, report);
-        variables_set_text(&errand->variables, "result",
-                           arena_take(&errand->variables.arena, &json));
+        variables_set_text(&command->variables, "result",
+                           arena_take(&command->variables.arena, &json));
     }
 }
 
-static void show_error(struct errand *errand, const struct json *error) {
-    struct screen *screen = &errand->screen;
+static void show_error(struct command_context *command, const struct json *error) {
+    struct screen *screen = &command->screen;
     struct span severity = text_of(error, "severity");
-    struct span parts[] = {place_phrase(errand, error), text_of(error, "test"),
+    struct span parts[] = {place_phrase(command, error), text_of(error, "test"),
                            text_of(error, "code")};
     struct buffer heading = {0};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -97,11 +97,11 @@ static void show_error(struct errand *errand, const struct json *error) {
 }
 
 /* The verdict comes last, where a terminal leaves it in view. */
-static void describe(struct errand *errand, const struct json *signal) {
-    struct screen *screen = &errand->screen;
+static void describe(struct command_context *command, const struct json *signal) {
+    struct screen *screen = &command->screen;
     for (const struct json *error = json_items(json_member(signal, "errors")); error;
          error = error->next) {
-        show_error(errand, error);
+        show_error(command, error);
     }
     const struct json *passed = json_member(signal, "passed");
     if (json_has_type(passed, JSON_NULL)) {
@@ -116,17 +116,17 @@ static void describe(struct errand *errand, const struct json *signal) {
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
+    struct command_context command;
     struct ending ending = {0};
     struct report report = {0};
-    errand_start(&errand, invocation);
-    take_ending(&errand, &ending);
-    struct log_reader *reader = open_reader(&errand);
-    input_stream(&errand, invocation->operands[0], feed, reader);
-    finish_report(&errand, reader, &ending, &report);
-    errand_print(&errand, describe);
+    command_start(&command, invocation);
+    take_ending(&command, &ending);
+    struct log_reader *reader = open_reader(&command);
+    input_stream(&command, invocation->operands[0], feed, reader);
+    finish_report(&command, reader, &ending, &report);
+    command_print(&command, describe);
     log_reader_close(reader);
-    int status = errand_finish(&errand);
+    int status = command_finish(&command);
     bool fails_check = invocation_option(invocation, "check") && report.verdict != VERDICT_PASSED;
     return status == EXIT_OK && fails_check ? EXIT_FAILED : status;
 }

@@ -1,24 +1,24 @@
 /* reflect patterns: the commonest kinds of mistake. */
-#include "people/phrases.h"
+#include "console/phrases.h"
 
-static void describe(struct errand *errand, const struct json *result) {
+static void describe(struct command_context *command, const struct json *result) {
     const struct json *patterns = json_member(result, "patterns");
     if (json_count(patterns)) {
-        show_patterns(errand, patterns);
+        show_patterns(command, patterns);
     } else {
-        errand_note(errand, "No patterns found.");
+        command_note(command, "No patterns found.");
     }
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand_take_count(&errand, "min-occurrences", "min_occurrences");
-    errand_take_text(&errand, "category", NULL);
-    errand_take_count(&errand, "limit", "limit");
-    errand_run(&errand, ACCESS_READ, "sql/tools/get_error_patterns.sql");
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    struct command_context command;
+    command_start(&command, invocation);
+    command_take_count(&command, "min-occurrences", "min_occurrences");
+    command_take_text(&command, "category", NULL);
+    command_take_count(&command, "limit", "limit");
+    command_run(&command, ACCESS_READ, "sql/tools/get_error_patterns.sql");
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command patterns_command = {

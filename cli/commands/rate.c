@@ -1,5 +1,5 @@
 /* reflect rate: a vote on a lesson. */
-#include "people/phrases.h"
+#include "console/phrases.h"
 
 static const struct {
     const char *helpful;
@@ -9,8 +9,8 @@ static const struct {
     {"good", "bad"},          {"true", "false"}, {"1", "0"},
 };
 
-static void take_verdict(struct errand *errand) {
-    const struct invocation *invocation = errand->invocation;
+static void take_verdict(struct command_context *command) {
+    const struct invocation *invocation = command->invocation;
     struct span word = span_of(invocation->operands[1]);
     int ups = invocation_option(invocation, "helpful") != NULL;
     int downs = invocation_option(invocation, "unhelpful") != NULL;
@@ -20,25 +20,25 @@ static void take_verdict(struct errand *errand) {
         downs += span_is_ignoring_case(word, verdicts[i].unhelpful);
     }
     if (given != 1 || ups + downs != 1) {
-        errand_misuse(errand,
-                      "rate needs one verdict: helpful or unhelpful (up or down, yes or no)");
+        command_reject_usage(
+            command, "rate needs one verdict: helpful or unhelpful (up or down, yes or no)");
     }
-    variables_set_int(&errand->variables, "helpful", ups);
+    variables_set_int(&command->variables, "helpful", ups);
 }
 
-static void describe(struct errand *errand, const struct json *result) {
-    screen_say(&errand->screen, STYLE_PLAIN, "Confidence is now %s",
-               confidence_phrase(errand, result).data);
+static void describe(struct command_context *command, const struct json *result) {
+    screen_say(&command->screen, STYLE_PLAIN, "Confidence is now %s",
+               confidence_phrase(command, result).data);
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    take_verdict(&errand);
-    errand_find_lesson(&errand, invocation->operands[0], "reflection_id");
-    errand_run(&errand, ACCESS_UPDATE, "sql/tools/rate_reflection.sql");
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    struct command_context command;
+    command_start(&command, invocation);
+    take_verdict(&command);
+    command_find_lesson(&command, invocation->operands[0], "reflection_id");
+    command_run(&command, ACCESS_UPDATE, "sql/tools/rate_reflection.sql");
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command rate_command = {

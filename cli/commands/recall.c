@@ -1,10 +1,10 @@
 /* reflect recall: the lessons that bear on a task or an error. */
-#include "people/input.h"
-#include "people/phrases.h"
+#include "console/input.h"
+#include "console/phrases.h"
 
-static void show_lesson(struct errand *errand, const struct json *found,
+static void show_lesson(struct command_context *command, const struct json *found,
                         const struct json *shared) {
-    struct screen *screen = &errand->screen;
+    struct screen *screen = &command->screen;
     const struct json *lesson = json_member(found, "reflection");
     screen_add(screen, STYLE_NAME, short_id(lesson, shared));
     screen_move_to(screen, screen->column + 2);
@@ -20,66 +20,68 @@ static void show_lesson(struct errand *errand, const struct json *found,
         screen_field(screen, FIELD_MARGIN, "    from", STYLE_WARNING, text_of(lesson, "project"));
     }
     screen_field(screen, FIELD_MARGIN, "   draft", STYLE_PLAIN, text_of(lesson, "draft"));
-    screen_field(screen, FIELD_MARGIN, "    tags", STYLE_PLAIN, tags_phrase(errand, lesson));
+    screen_field(screen, FIELD_MARGIN, "    tags", STYLE_PLAIN, tags_phrase(command, lesson));
     screen_move_to(screen, FIELD_MARGIN);
     screen_say(screen, STYLE_DIM, "relevance %.2f, confidence %s",
-               number_of(found, "relevance_score"), confidence_phrase(errand, lesson).data);
+               number_of(found, "relevance_score"), confidence_phrase(command, lesson).data);
 }
 
-static void describe(struct errand *errand, const struct json *result) {
+static void describe(struct command_context *command, const struct json *result) {
     const struct json *first = json_items(json_member(result, "reflections"));
-    const struct json *shared = first ? shared_endings(errand) : NULL;
+    const struct json *shared = first ? shared_endings(command) : NULL;
     const struct json *watched = json_member(result, "patterns_to_watch");
     for (const struct json *found = first; found; found = found->next) {
-        show_lesson(errand, found, shared);
+        show_lesson(command, found, shared);
         if (found->next || json_count(watched)) {
-            screen_end_line(&errand->screen);
+            screen_end_line(&command->screen);
         }
     }
     if (!first) {
-        errand_note(errand, "No lesson fits.");
+        command_note(command, "No lesson fits.");
     }
     if (json_count(watched)) {
-        screen_say(&errand->screen, STYLE_WARNING, "Mistakes to watch for");
-        show_patterns(errand, watched);
+        screen_say(&command->screen, STYLE_WARNING, "Mistakes to watch for");
+        show_patterns(command, watched);
     }
     if (text_of(result, "note").size) {
-        errand_note(errand, "%s", text_of(result, "note").data);
+        command_note(command, "%s", text_of(result, "note").data);
     }
 }
 
-static void take_query(struct errand *errand) {
-    const char *task = invocation_option(errand->invocation, "task");
-    const char *error = invocation_option(errand->invocation, "error");
-    if (task && errand->invocation->operand_count) {
-        errand_misuse(errand, "unexpected argument '%s' beside --task; quote text with spaces",
-                      errand->invocation->operands[0]);
-    } else if (!task && !error && !errand->invocation->operand_count) {
-        errand_misuse(errand, "recall needs a TASK or --error");
+static void take_query(struct command_context *command) {
+    const char *task = invocation_option(command->invocation, "task");
+    const char *error = invocation_option(command->invocation, "error");
+    if (task && command->invocation->operand_count) {
+        command_reject_usage(command,
+                             "unexpected argument '%s' beside --task; quote text with spaces",
+                             command->invocation->operands[0]);
+    } else if (!task && !error && !command->invocation->operand_count) {
+        command_reject_usage(command, "recall needs a TASK or --error");
     }
-    variables_set_text(&errand->variables, "task", task ? span_of(task) : errand_operands(errand));
+    variables_set_text(&command->variables, "task",
+                       task ? span_of(task) : command_operands(command));
     if (error) {
-        variables_set_text(&errand->variables, "error",
-                           input_text(errand, span_of(error), "the error"));
+        variables_set_text(&command->variables, "error",
+                           input_text(command, span_of(error), "the error"));
     }
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    take_query(&errand);
-    errand_take_tags(&errand);
-    errand_take_count(&errand, "limit", "limit");
-    errand_take_text(&errand, "scope", NULL);
-    errand_take_flag(&errand, "full");
-    errand_run(&errand, ACCESS_READ, "sql/tools/recall_reflections.sql");
-    errand_print(&errand, describe);
-    if (errand_is_sound(&errand) && variables_int(&errand.variables, "needs_afterwards", false)) {
+    struct command_context command;
+    command_start(&command, invocation);
+    take_query(&command);
+    command_take_tags(&command);
+    command_take_count(&command, "limit", "limit");
+    command_take_text(&command, "scope", NULL);
+    command_take_flag(&command, "full");
+    command_run(&command, ACCESS_READ, "sql/tools/recall_reflections.sql");
+    command_print(&command, describe);
+    if (command_is_ok(&command) && variables_int(&command.variables, "needs_afterwards", false)) {
         struct error ignored; /* a locked or read-only store has answered all the same */
-        workspace_run(&errand.workspace, ACCESS_TOUCH, "sql/tools/mark_recalled.sql",
-                      &errand.variables, &ignored);
+        workspace_run(&command.workspace, ACCESS_TOUCH, "sql/tools/mark_recalled.sql",
+                      &command.variables, &ignored);
     }
-    return errand_finish(&errand);
+    return command_finish(&command);
 }
 
 const struct command recall_command = {

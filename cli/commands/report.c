@@ -1,8 +1,8 @@
 /* reflect report: the store as one HTML page. */
 #include "base/embedded.h"
+#include "console/phrases.h"
 #include "host/files.h"
-#include "people/phrases.h"
-#include "people/visit.h"
+#include "host/query_rows.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -27,19 +27,19 @@ static int add_lesson(void *context, sqlite3_stmt *row, struct error *error) {
     return rows->page->failed ? error_no_memory(error) : SQLITE_OK;
 }
 
-static int add_lessons(struct errand *errand, struct store *store, struct buffer *page) {
+static int add_lessons(struct command_context *command, struct store *store, struct buffer *page) {
     struct lesson_rows rows = {.page = page};
     int code = visit_rows(store, "sql/commands/report_lessons.sql", NULL, add_lesson, &rows,
-                          &errand->error);
-    variables_set_int(&errand->variables, "lessons", rows.count);
+                          &command->error);
+    variables_set_int(&command->variables, "lessons", rows.count);
     return code;
 }
 
 /* Copies a template, and fills each {{slot}} in it with data or with the template of that name. */
-static int add_template(struct errand *errand, struct store *store, struct buffer *page,
+static int add_template(struct command_context *command, struct store *store, struct buffer *page,
                         struct span name) {
     char path[64];
-    (void)snprintf(path, sizeof path, "cli/people/report/%.*s.html", SPAN_FORMAT(name));
+    (void)snprintf(path, sizeof path, "cli/report/%.*s.html", SPAN_FORMAT(name));
     int code = SQLITE_OK;
     for (struct span rest = span_of(embedded_text(path)); rest.size && code == SQLITE_OK;) {
         struct span before = span_head(rest, span_find(rest, "{{"));
@@ -48,36 +48,36 @@ static int add_template(struct errand *errand, struct store *store, struct buffe
         struct span slot = span_head(rest, span_find(rest, "}}"));
         rest = span_from(rest, slot.size + 2);
         if (span_is(slot, "lessons")) {
-            code = add_lessons(errand, store, page);
+            code = add_lessons(command, store, page);
         } else if (span_is(slot, "summary")) {
-            add_data(page, variables_text(&errand->variables, "summary"));
+            add_data(page, variables_text(&command->variables, "summary"));
         } else if (span_is(slot, "nonce")) {
-            buffer_add(page, variables_text(&errand->variables, "nonce"));
+            buffer_add(page, variables_text(&command->variables, "nonce"));
         } else if (slot.size) {
-            code = add_template(errand, store, page, slot);
+            code = add_template(command, store, page, slot);
         }
     }
     return code;
 }
 
 /* In one transaction, so that the charts and the table agree. */
-static void make_page(struct errand *errand, struct buffer *page) {
-    struct error *error = &errand->error;
-    struct store *store = errand_open(errand, ACCESS_READ);
+static void make_page(struct command_context *command, struct buffer *page) {
+    struct error *error = &command->error;
+    struct store *store = command_open(command, ACCESS_READ);
     if (!store) {
         return;
     }
-    variables_set_text(&errand->variables, "project",
-                       span_of(path_name(errand->workspace.place.root)));
+    variables_set_text(&command->variables, "project",
+                       span_of(path_name(command->workspace.place.root)));
     int code = store_execute(store, "BEGIN", error);
     if (code == SQLITE_OK) {
-        code = script_run(store, "sql/commands/report.sql", &errand->variables, error);
+        code = script_run(store, "sql/commands/report.sql", &command->variables, error);
     }
     if (code == SQLITE_OK) {
-        code = add_template(errand, store, page, span_of("page"));
+        code = add_template(command, store, page, span_of("page"));
     }
-    code = workspace_check(&errand->workspace, store_end(store, code, error), error);
-    errand->code = code == SQLITE_OK && page->failed ? error_no_memory(error) : code;
+    code = workspace_check(&command->workspace, store_end(store, code, error), error);
+    command->code = code == SQLITE_OK && page->failed ? error_no_memory(error) : code;
 }
 
 static bool is_store_file(const char *path, const char *store) {
@@ -95,61 +95,62 @@ static bool is_store_file(const char *path, const char *store) {
     return is_same;
 }
 
-static void save(struct errand *errand, const char *path, const struct buffer *page) {
-    if (is_store_file(path, errand->workspace.place.store)) {
-        errand_misuse(errand, "%s is the store itself; name another file", path);
+static void save(struct command_context *command, const char *path, const struct buffer *page) {
+    if (is_store_file(path, command->workspace.place.store)) {
+        command_reject_usage(command, "%s is the store itself; name another file", path);
         return;
     }
     FILE *file = fopen(path, "w");
     bool is_written = file && fwrite(buffer_text(page), 1, page->size, file) == page->size;
     if (!file || fclose(file) != 0 || !is_written) {
-        errand->code =
-            error_set(&errand->error, SQLITE_ERROR, "cannot write %s: %s", path, strerror(errno));
+        command->code =
+            error_set(&command->error, SQLITE_ERROR, "cannot write %s: %s", path, strerror(errno));
     }
     struct buffer json = {0};
     buffer_add_char(&json, '{');
     json_add_member(&json, "path", path);
     buffer_printf(&json, ",\"lessons\":%d,\"bytes\":%llu}",
-                  (int)variables_int(&errand->variables, "lessons", 0),
+                  (int)variables_int(&command->variables, "lessons", 0),
                   (unsigned long long)page->size);
-    variables_set_text(&errand->variables, "result", arena_take(&errand->variables.arena, &json));
+    variables_set_text(&command->variables, "result", arena_take(&command->variables.arena, &json));
 }
 
-static void describe(struct errand *errand, const struct json *result) {
+static void describe(struct command_context *command, const struct json *result) {
     int lessons = count_of(result, "lessons");
-    screen_say(&errand->screen, STYLE_PLAIN, "Wrote %s, with %d lesson%s",
+    screen_say(&command->screen, STYLE_PLAIN, "Wrote %s, with %d lesson%s",
                text_of(result, "path").data, lessons, plural(lessons));
 }
 
 /* A clone could ship a link under the usual name, to have another file overwritten. */
-static const char *choose_path(struct errand *errand) {
-    const char *path = invocation_option(errand->invocation, "output");
+static const char *choose_path(struct command_context *command) {
+    const char *path = invocation_option(command->invocation, "output");
     struct stat status;
     if (!path && lstat(USUAL_OUTPUT, &status) == 0 && !S_ISREG(status.st_mode)) {
-        errand_misuse(errand, USUAL_OUTPUT " is not a plain file; name another with --output");
+        command_reject_usage(command,
+                             USUAL_OUTPUT " is not a plain file; name another with --output");
     }
     return path ? path : USUAL_OUTPUT;
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
+    struct command_context command;
     struct buffer page = {0};
-    errand_start(&errand, invocation);
-    const char *path = choose_path(&errand);
+    command_start(&command, invocation);
+    const char *path = choose_path(&command);
     bool is_printed = strcmp(path, "-") == 0;
-    if (is_printed && errand_wants_json(&errand)) {
-        errand_misuse(&errand, "--json and --output - both need standard output");
+    if (is_printed && command_wants_json(&command)) {
+        command_reject_usage(&command, "--json and --output - both need standard output");
     }
-    make_page(&errand, &page);
-    errand_flush(&errand);
-    if (errand_is_sound(&errand) && is_printed) {
+    make_page(&command, &page);
+    command_flush(&command);
+    if (command_is_ok(&command) && is_printed) {
         (void)fwrite(buffer_text(&page), 1, page.size, stdout);
-    } else if (errand_is_sound(&errand)) {
-        save(&errand, path, &page);
-        errand_print(&errand, describe);
+    } else if (command_is_ok(&command)) {
+        save(&command, path, &page);
+        command_print(&command, describe);
     }
     buffer_free(&page);
-    return errand_finish(&errand);
+    return command_finish(&command);
 }
 
 const struct command report_command = {

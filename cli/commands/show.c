@@ -1,26 +1,26 @@
 /* reflect show: all that is known of one lesson. */
-#include "people/phrases.h"
+#include "console/phrases.h"
 
 enum { MARGIN = 13 };
 
-static void show_errors(struct errand *errand, const struct json *lesson) {
+static void show_errors(struct command_context *command, const struct json *lesson) {
     const char *label = "errors";
     for (const struct json *signal = json_items(json_member(lesson, "signals")); signal;
          signal = signal->next) {
         for (const struct json *error = json_items(json_member(signal, "errors")); error;
              error = error->next) {
             struct buffer text = {0};
-            buffer_add(&text, place_phrase(errand, error));
+            buffer_add(&text, place_phrase(command, error));
             buffer_add_text(&text, text.size ? ": " : "");
             buffer_add(&text, text_of(error, "message"));
-            screen_field(&errand->screen, MARGIN, label, STYLE_PLAIN,
-                         arena_take(&errand->variables.arena, &text));
+            screen_field(&command->screen, MARGIN, label, STYLE_PLAIN,
+                         arena_take(&command->variables.arena, &text));
             label = "";
         }
     }
 }
 
-static struct span effect_phrase(struct errand *errand, const struct json *effect) {
+static struct span effect_phrase(struct command_context *command, const struct json *effect) {
     int before = count_of(effect, "errors_before");
     int after = count_of(effect, "errors_after");
     int shown = count_of(effect, "times_shown");
@@ -37,11 +37,11 @@ static struct span effect_phrase(struct errand *errand, const struct json *effec
     if (up || down) {
         buffer_printf(&text, "Test runs voted %d for it and %d against.\n", up, down);
     }
-    return arena_take(&errand->variables.arena, &text);
+    return arena_take(&command->variables.arena, &text);
 }
 
-static void describe(struct errand *errand, const struct json *lesson) {
-    struct screen *screen = &errand->screen;
+static void describe(struct command_context *command, const struct json *lesson) {
+    struct screen *screen = &command->screen;
     screen_paragraph(screen, STYLE_BOLD, text_of(lesson, "lesson"));
     screen_end_line(screen);
     const struct {
@@ -55,11 +55,11 @@ static void describe(struct errand *errand, const struct json *lesson) {
         {"task", STYLE_PLAIN, text_of(lesson, "task")},
         {"critique", STYLE_PLAIN, text_of(lesson, "critique")},
         {"outcome", STYLE_PLAIN, text_of(lesson, "outcome")},
-        {"tags", STYLE_PLAIN, tags_phrase(errand, lesson)},
+        {"tags", STYLE_PLAIN, tags_phrase(command, lesson)},
         {"pattern", STYLE_PLAIN, text_of(lesson, "pattern_id")},
         {"confidence", confidence_style(number_of(lesson, "confidence")),
-         confidence_phrase(errand, lesson)},
-        {"effect", STYLE_PLAIN, effect_phrase(errand, json_member(lesson, "effect"))},
+         confidence_phrase(command, lesson)},
+        {"effect", STYLE_PLAIN, effect_phrase(command, json_member(lesson, "effect"))},
         {"project", STYLE_PLAIN, text_of(lesson, "project")},
         {"added", STYLE_PLAIN, day_of(lesson, "created_at")},
         {"recalled", STYLE_PLAIN, day_of(lesson, "last_recalled")},
@@ -71,17 +71,17 @@ static void describe(struct errand *errand, const struct json *lesson) {
          merged = merged->next) {
         screen_field(screen, MARGIN, "also as", STYLE_PLAIN, text_of(merged, "lesson"));
     }
-    show_errors(errand, lesson);
+    show_errors(command, lesson);
     screen_field(screen, MARGIN, "draft", STYLE_PLAIN, text_of(lesson, "draft"));
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand_find_lesson(&errand, invocation->operands[0], "reflection_id");
-    errand_run(&errand, ACCESS_READ, "sql/commands/show.sql");
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    struct command_context command;
+    command_start(&command, invocation);
+    command_find_lesson(&command, invocation->operands[0], "reflection_id");
+    command_run(&command, ACCESS_READ, "sql/commands/show.sql");
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command show_command = {

@@ -1,6 +1,6 @@
 /* reflect sql: statements on the store, with the extension and the project's config. */
-#include "people/input.h"
-#include "people/results.h"
+#include "console/input.h"
+#include "console/results.h"
 
 /* Looks as far as the first statement that cannot be prepared, where a run would stop too. */
 static bool writes(sqlite3 *db, const char *sql) {
@@ -14,7 +14,7 @@ static bool writes(sqlite3 *db, const char *sql) {
     return !is_reading;
 }
 
-static void explain(struct errand *errand, sqlite3 *db, int code, const char *sql,
+static void explain(struct command_context *command, sqlite3 *db, int code, const char *sql,
                     const char *start) {
     int line = 1;
     int offset = sqlite3_error_offset(db);
@@ -23,54 +23,54 @@ static void explain(struct errand *errand, sqlite3 *db, int code, const char *sq
     for (const char *c = sql; c < place; c++) {
         line += *c == '\n';
     }
-    errand->code = strchr(sql, '\n')
-                       ? error_set(&errand->error, code, "line %d: %s", line, sqlite3_errmsg(db))
-                       : error_from_db(&errand->error, code, db);
+    command->code = strchr(sql, '\n')
+                        ? error_set(&command->error, code, "line %d: %s", line, sqlite3_errmsg(db))
+                        : error_from_db(&command->error, code, db);
 }
 
-static void run_statements(struct errand *errand, struct store *store, const char *sql) {
+static void run_statements(struct command_context *command, struct store *store, const char *sql) {
     bool has_table = false;
-    for (const char *rest = sql; errand_is_sound(errand) && *rest;) {
+    for (const char *rest = sql; command_is_ok(command) && *rest;) {
         const char *start = rest;
         sqlite3_stmt *statement = NULL;
         int code = sqlite3_prepare_v2(store->db, start, -1, &statement, &rest);
-        if (sqlite3_column_count(statement) && !errand_wants_json(errand)) {
-            buffer_add_text(&errand->screen.out, has_table ? "\n" : "");
+        if (sqlite3_column_count(statement) && !command_wants_json(command)) {
+            buffer_add_text(&command->screen.out, has_table ? "\n" : "");
             has_table = true;
         }
         if (statement) {
-            code = results_print(errand, statement);
+            code = results_print(command, statement);
         }
         if (code != SQLITE_OK && code != SQLITE_DONE && code != SQLITE_ROW) {
-            explain(errand, store->db, code, sql, start);
+            explain(command, store->db, code, sql, start);
         }
         sqlite3_finalize(statement);
-        errand_flush(errand);
+        command_flush(command);
         if (sqlite3_get_autocommit(store->db)) {
             store_trim_log(store);
         }
     }
-    if (errand_is_sound(errand) && !sqlite3_get_autocommit(store->db)) {
-        errand->code = error_set(&errand->error, SQLITE_ERROR,
-                                 "the transaction has no COMMIT, so it was rolled back");
+    if (command_is_ok(command) && !sqlite3_get_autocommit(store->db)) {
+        command->code = error_set(&command->error, SQLITE_ERROR,
+                                  "the transaction has no COMMIT, so it was rolled back");
     }
-    if (errand->code != SQLITE_MISMATCH) { /* here that is a value's type, not the file's */
-        workspace_check(&errand->workspace, errand->code, &errand->error);
+    if (command->code != SQLITE_MISMATCH) { /* here that is a value's type, not the file's */
+        workspace_check(&command->workspace, command->code, &command->error);
     }
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    const char *sql = input_text(&errand, span_of(invocation->operands[0]), "the SQL").data;
-    struct store *store = errand_open(&errand, ACCESS_READ);
-    if (store == &errand.workspace.scratch && writes(store->db, sql)) {
-        store = errand_open(&errand, ACCESS_CREATE);
+    struct command_context command;
+    command_start(&command, invocation);
+    const char *sql = input_text(&command, span_of(invocation->operands[0]), "the SQL").data;
+    struct store *store = command_open(&command, ACCESS_READ);
+    if (store == &command.workspace.scratch && writes(store->db, sql)) {
+        store = command_open(&command, ACCESS_CREATE);
     }
     if (store) {
-        run_statements(&errand, store, sql);
+        run_statements(&command, store, sql);
     }
-    return errand_finish(&errand);
+    return command_finish(&command);
 }
 
 const struct command sql_command = {

@@ -1,15 +1,15 @@
 /* reflect stats: the store in a few numbers. */
-#include "people/phrases.h"
+#include "console/phrases.h"
 
 enum { MARGIN = 12 };
 
-static struct span tag_counts(struct errand *errand, const struct json *tags) {
+static struct span tag_counts(struct command_context *command, const struct json *tags) {
     struct buffer text = {0};
     for (const struct json *tag = json_items(tags); tag; tag = tag->next) {
         buffer_printf(&text, "%s%s (%d)", text.size ? ", " : "", text_of(tag, "tag").data,
                       count_of(tag, "count"));
     }
-    return arena_take(&errand->variables.arena, &text);
+    return arena_take(&command->variables.arena, &text);
 }
 
 static void start_line(struct screen *screen, const char *label) {
@@ -17,8 +17,8 @@ static void start_line(struct screen *screen, const char *label) {
     screen_move_to(screen, MARGIN);
 }
 
-static void describe(struct errand *errand, const struct json *stats) {
-    struct screen *screen = &errand->screen;
+static void describe(struct command_context *command, const struct json *stats) {
+    struct screen *screen = &command->screen;
     const struct json *outcomes = json_member(stats, "by_outcome");
     const struct json *patterns = json_member(stats, "top_patterns");
     int total = count_of(stats, "total_reflections");
@@ -34,22 +34,22 @@ static void describe(struct errand *errand, const struct json *stats) {
         screen_say(screen, STYLE_PLAIN, "%.2f on average", number_of(stats, "avg_confidence"));
     }
     screen_field(screen, MARGIN, "top tags", STYLE_PLAIN,
-                 tag_counts(errand, json_member(stats, "top_tags")));
-    if (errand->workspace.file.db) {
-        screen_field(screen, MARGIN, "store", STYLE_PLAIN, span_of(errand->workspace.place.store));
+                 tag_counts(command, json_member(stats, "top_tags")));
+    if (command->workspace.file.db) {
+        screen_field(screen, MARGIN, "store", STYLE_PLAIN, span_of(command->workspace.place.store));
     }
     if (json_count(patterns)) {
         screen_end_line(screen);
-        show_patterns(errand, patterns);
+        show_patterns(command, patterns);
     }
 }
 
 static int run(const struct invocation *invocation) {
-    struct errand errand;
-    errand_start(&errand, invocation);
-    errand_run(&errand, ACCESS_READ, "sql/tools/get_reflection_stats.sql");
-    errand_print(&errand, describe);
-    return errand_finish(&errand);
+    struct command_context command;
+    command_start(&command, invocation);
+    command_run(&command, ACCESS_READ, "sql/tools/get_reflection_stats.sql");
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command stats_command = {

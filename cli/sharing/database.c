@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "base/json.h"
 #include "host/files.h"
-#include "people/visit.h"
+#include "host/query_rows.h"
 #include "sharing/outgoing.h"
 #include "store/schema.h"
 

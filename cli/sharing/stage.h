@@ -2,8 +2,8 @@
  * created nor locked until all of them are known to be good. */
 #pragma once
 
+#include "console/progress.h"
 #include "host/script.h"
-#include "people/progress.h"
 
 #include <stdio.h>
 

@@ -17,7 +17,13 @@ static const struct evaluator built_in_evaluators[] = {
 };
 
 int config_init(struct config *config, struct error *error) {
-    *config = (struct config){.default_limit = 5, .dedup_threshold = 0.75, .on_prompt = true};
+    *config = (struct config){
+        .default_limit = 5,
+        .dedup_threshold = 0.75,
+        .on_prompt = true,
+        .learns_remedies = true,
+        .records_author = true,
+    };
     config->evaluators = arena_alloc(&config->arena, sizeof built_in_evaluators);
     if (!config->evaluators) {
         return error_no_memory(error);

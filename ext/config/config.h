@@ -36,6 +36,12 @@ struct config {
     double dedup_threshold;
     bool on_prompt;
     bool allow_commands;
+    bool learns_remedies;
+    const char *share_file; /* as written; this and the next two are NULL when no file set them */
+    const char *share_name;
+    const char *share_remote;
+    bool shares_remedies;
+    bool records_author;
     struct evaluator *evaluators; /* the built-in ones too */
     size_t evaluator_count;
     struct custom_pattern *patterns; /* in the order to try them */

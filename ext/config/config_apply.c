@@ -76,6 +76,25 @@ static void read_security(struct layer *layer) {
     }
 }
 
+static void read_hook(struct layer *layer) {
+    struct section hook = open_top(layer, "hook", LIST("learn"));
+    section_flag(&hook, "learn", &layer->draft.learns_remedies);
+}
+
+static void read_share(struct layer *layer) {
+    struct section share =
+        open_top(layer, "share", LIST("file", "name", "remedies", "remote", "author"));
+    section_text(&share, "file", &layer->draft.share_file);
+    section_name(&share, "name", &layer->draft.share_name);
+    section_flag(&share, "remedies", &layer->draft.shares_remedies);
+    if (may_set(layer, &share, "remote")) {
+        section_text(&share, "remote", &layer->draft.share_remote);
+    }
+    if (may_set(layer, &share, "author")) {
+        section_flag(&share, "author", &layer->draft.records_author);
+    }
+}
+
 static size_t count_children(const struct toml *container) {
     size_t count = 0;
     for (const struct toml *child = container->first; child; child = child->next) {
@@ -256,12 +275,15 @@ static int apply_tree(struct config *config, const struct toml *root, const char
         .source = source,
         .draft = *config,
     };
-    section_open(&layer.settings, root, "",
-                 LIST("storage", "semantic", "recall", "security", "eval", "patterns"));
+    section_open(
+        &layer.settings, root, "",
+        LIST("storage", "semantic", "recall", "security", "hook", "share", "eval", "patterns"));
     read_storage(&layer);
     read_semantic(&layer);
     read_recall(&layer);
     read_security(&layer);
+    read_hook(&layer);
+    read_share(&layer);
     read_evaluators(&layer);
     read_patterns(&layer);
     keep_warnings(&layer);

@@ -7,7 +7,7 @@ BENCH_PEERS := $(PEERS)/rust/bin/reflect-mcp $(PEERS)/mms/installed $(PEERS)/rap
 .PHONY: bench bench-peers
 
 bench: all bench-peers test-model $(BUILD)/bench/floor $(BUILD)/drivers/rules_in_turn
-	@PYTHONPATH=tests:tests/bench TEST_BUILD=$(BUILD) BENCH_PEERS=$(PEERS) $(PYTHON) -m speed \
+	@PYTHONPATH=tests/helpers:tests/bench TEST_BUILD=$(BUILD) BENCH_PEERS=$(PEERS) $(PYTHON) -m speed \
 		$(if $(ROWS),--rows=$(ROWS)) $(if $(LARGEST),--largest=$(LARGEST))
 
 bench-peers: $(BENCH_PEERS)

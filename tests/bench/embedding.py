@@ -84,7 +84,7 @@ def first_vector_seconds(rounds: int = 5) -> Timings:
             f"from embedding import *; text = {text_of(16)!r}; {setup}\n"
             f"print(cpu_seconds(lambda: {work}))"
         )
-        path = os.pathsep.join([str(ROOT / "tests"), str(ROOT / "tests" / "bench")])
+        path = os.pathsep.join([str(ROOT / "tests" / "helpers"), str(ROOT / "tests" / "bench")])
         environment = {**os.environ, "PYTHONPATH": path}
         return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 

@@ -1,3 +1,3 @@
 .PHONY: bench-parse
 bench-parse: $(EXTENSION) $(BUILD)/drivers/log_pieces $(VENV)
-	PYTHONPATH=tests TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/parse.py
+	PYTHONPATH=tests/helpers TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/parse.py

@@ -1,3 +1,3 @@
 .PHONY: bench-recall
 bench-recall: $(EXTENSION) $(VENV) $(BUILD)/model/model.safetensors
-	PYTHONPATH=tests TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/recall.py
+	PYTHONPATH=tests/helpers TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/recall.py
