@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, MAX_OPTIONS = 12 };
+enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, MAX_OPTIONS = 20 };
 
 /* The value of an option that may be repeated: its values are joined with commas. */
 #define LIST_VALUE "A,B"
@@ -23,6 +23,7 @@ struct invocation {
     const char *values[MAX_OPTIONS];
     char **operands; /* ended by NULL */
     int operand_count;
+    bool wants_help;
 };
 
 struct command {

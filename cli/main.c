@@ -1,9 +1,9 @@
 /* Reads the command line and runs the command that it names. */
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "base/version.h"
 #include "command.h"
 #include "host/store.h"
+#include "options.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -58,81 +58,13 @@ static int print_help(const struct command *command) {
     return EXIT_OK;
 }
 
-/* The option of this name, or else the only one that starts with it. -1 when there is none. */
-static int find_option(const struct command_option *options, struct span name) {
-    int found = -1;
-    int matches = 0;
-    for (int i = 0; i < MAX_OPTIONS && options[i].name; i++) {
-        if (span_is(name, options[i].name)) {
-            return i;
-        }
-        if (name.size && span_same(span_head(span_of(options[i].name), name.size), name)) {
-            found = i;
-            matches++;
-        }
-    }
-    return matches == 1 ? found : -1;
-}
-
-/* Reads the option at `**words`, and steps to its value when that is the next word. */
-static bool read_option(struct invocation *invocation, char ***words, struct arena *arena,
-                        struct error *error) {
-    const char *word = **words;
-    const char *equals = strchr(word, '=');
-    struct span name = span_head(span_of(word), equals ? (size_t)(equals - word) : SIZE_MAX);
-    const struct command_option *options = invocation->command->options;
-    int index = span_starts(name, "--") ? find_option(options, span_from(name, 2)) : -1;
-    if (index < 0) {
-        return !error_set(error, EXIT_USAGE, "unknown option %.*s", SPAN_FORMAT(name));
-    }
-    const struct command_option *option = &options[index];
-    const char **kept = &invocation->values[index];
-    if (!option->value) {
-        *kept = "";
-        return !equals || !error_set(error, EXIT_USAGE, "--%s takes no value", option->name);
-    }
-    const char *value = equals ? equals + 1 : *++*words;
-    if (!value) {
-        return !error_set(error, EXIT_USAGE, "--%s needs %s", option->name, option->value);
-    }
-    if (*kept && strcmp(option->value, LIST_VALUE) == 0) {
-        struct buffer list = {0};
-        buffer_printf(&list, "%s,%s", *kept, value);
-        value = arena_take(arena, &list).data;
-    }
-    *kept = value;
-    return !arena->failed || !error_no_memory(error);
-}
-
-/* Text such as "--force is needed" or a SQL comment is none: no option has a space in its name. */
-static bool is_option(const char *word) {
-    char after_name = word[strcspn(word, "= \t\n")];
-    return word[0] == '-' && word[1] != '\0' && (after_name == '=' || after_name == '\0');
-}
-
-static bool asks_for_help(const char *word) {
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
-static int run(const struct command *command, char **words, struct arena *arena) {
-    struct invocation invocation = {.command = command, .operands = words};
+static int run(const struct command *command, int count, char **words, struct arena *arena) {
+    struct invocation invocation = {.command = command};
     struct error error;
-    bool reads_options = true;
-    bool is_valid = true;
-    for (; is_valid && *words; words++) {
-        if (!reads_options || !is_option(*words)) {
-            invocation.operands[invocation.operand_count++] = *words;
-            reads_options = reads_options && !command->ends_options_at_operand;
-        } else if (strcmp(*words, "--") == 0) {
-            reads_options = false;
-        } else if (asks_for_help(*words)) {
-            return print_help(command);
-        } else {
-            is_valid = read_option(&invocation, &words, arena, &error);
-        }
+    bool is_valid = options_read(&invocation, count, words, arena, &error);
+    if (invocation.wants_help) {
+        return print_help(command);
     }
-    invocation.operands[invocation.operand_count] = NULL;
-
     if (command->never_fails) {
         return command->run(&invocation);
     }
@@ -172,7 +104,7 @@ int main(int count, char **words) {
         words[1] = words[2];
         words[2] = option;
     }
-    bool wants_help = asks_for_help(words[1]) || strcmp(words[1], "help") == 0;
+    bool wants_help = strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 || strcmp(words[1], "help") == 0;
     if (wants_help && count == 2) {
         print_overview(stdout);
         return EXIT_OK;
@@ -188,7 +120,7 @@ int main(int count, char **words) {
         return EXIT_USAGE;
     }
     struct arena arena = {0};
-    int status = wants_help ? print_help(command) : run(command, words + 2, &arena);
+    int status = wants_help ? print_help(command) : run(command, count - 1, words + 1, &arena);
     arena_free(&arena);
     return status;
 }
