@@ -104,7 +104,8 @@ int main(int count, char **words) {
         words[1] = words[2];
         words[2] = option;
     }
-    bool wants_help = strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 || strcmp(words[1], "help") == 0;
+    bool wants_help = strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0 ||
+                      strcmp(words[1], "help") == 0;
     if (wants_help && count == 2) {
         print_overview(stdout);
         return EXIT_OK;

@@ -15,6 +15,9 @@ static const struct {
     {"_pass", NAME_SECRET},
     {"_pwd", NAME_SECRET},
     {"_pw", NAME_SECRET},
+    {"_otp", NAME_SECRET},
+    {"_totp", NAME_SECRET},
+    {"keypass", NAME_SECRET},
     {"dbpass", NAME_SECRET},
     {"storepass", NAME_SECRET},
     {"accesskey", NAME_SECRET},
@@ -56,7 +59,7 @@ static const struct {
 };
 
 static enum name_kind kind_by_ending(struct span name) {
-    if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnstwy")) {
+    if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnpstwy")) {
         return NAME_ORDINARY;
     }
     name = span_from(name, name.size > LONGEST_NAME ? name.size - LONGEST_NAME : 0);
@@ -209,58 +212,12 @@ struct span find_assigned_secret(struct span text, size_t at) {
     return to.kind == NAME_COOKIE ? cookies(rest) : secret_value(rest, &to);
 }
 
-/* Whether the program is named earlier on the line, and not far off. */
-static bool follows_program(struct span text, struct span word, const char *program) {
-    size_t end = (size_t)(word.data - text.data);
-    size_t start = end;
-    while (start && end - start < VALUE_SAMPLE && !is_one_of(text.data[start - 1], "\n;|&")) {
-        start--;
-    }
-    return span_has((struct span){text.data + start, end - start}, program);
-}
-
-static bool follows_mysql(struct span text, struct span word) {
-    return follows_program(text, word, "mysql ") || follows_program(text, word, "mysqldump ") ||
-           follows_program(text, word, "mysqladmin ") || follows_program(text, word, "mariadb ");
-}
-
-static struct span secret_after_flag(struct span text, struct span flag, struct span rest) {
-    struct assignment to = {.name = flag, .kind = NAME_SECRET, .is_tight = true};
-    if (span_starts(flag, "-p") && flag.size > 2 && follows_mysql(text, flag) &&
-        !follows_program(text, flag, "find ")) {
-        return secret_value(text_after(text, span_head(flag, 2)), &to);
-    }
-    if (!span_take(&rest, " ") || span_starts(rest, "-")) {
-        return (struct span){0};
-    }
-    if ((span_is(flag, "-u") || span_is(flag, "--user")) && follows_program(text, flag, "curl ")) {
-        struct span pair = quoted_value(rest);
-        pair = pair.data ? pair : bare_value(span_head(rest, VALUE_SAMPLE));
-        span_take_until(&pair, ':');
-        return is_placeholder(pair) ? (struct span){0} : pair;
-    }
-    if (span_is(flag, "-p") &&
-        (follows_program(text, flag, "sshpass ") || follows_program(text, flag, " login "))) {
-        return secret_value(rest, &to);
-    }
-    if (span_is(flag, "-a") && follows_program(text, flag, "redis-cli ")) {
-        return secret_value(rest, &to);
-    }
-    static const char *const prose[] = {
-        "flag", "option", "argument", "is",  "and",  "or",   "to", "on", "in",      "with",
-        "for",  "was",    "instead",  "the", "must", "when", "as", "if", "because", "from"};
-    to.kind =
-        span_starts(flag, "--") && !span_starts(flag, "--no-") ? kind_of(flag) : NAME_ORDINARY;
-    if (to.kind != NAME_SECRET && to.kind != NAME_DOUBTFUL) {
-        return (struct span){0};
-    }
-    struct span value = secret_value(rest, &to);
-    return is_word_of(value, prose, COUNT_OF(prose)) ? (struct span){0} : value;
-}
-
 struct span find_secret_after_word(struct span text, struct span word) {
     if (word.data[0] == '-') {
-        return secret_after_flag(text, word, text_after(text, word));
+        return find_flag_secret(text, word);
+    }
+    if (span_is(word, "echo")) {
+        return find_piped_secret(text_after(text, word));
     }
     if (word.size != strlen("bearer") && word.size != strlen("password") &&
         word.size != strlen("identified")) {

@@ -65,5 +65,11 @@ struct span bare_value(struct span text);
 /* Whether a value is a secret even under a name that has other meanings. */
 bool is_doubtful_secret(struct span value);
 
+/* The secret that a program is given with `flag`, which lies within `text`. */
+struct span find_flag_secret(struct span text, struct span flag);
+
+/* The secret in `echo SECRET | docker login --password-stdin`, given what follows the `echo`. */
+struct span find_piped_secret(struct span rest);
+
 /* The value that the text starts with, if it is a secret; otherwise an empty span. */
 struct span secret_value(struct span text, const struct assignment *to);

@@ -75,6 +75,8 @@ struct span bare_value(struct span text) {
             break;
         }
     }
+    /* The end of a Python signature, or of a continued line. */
+    size -= span_ends(span_head(text, size), "):") || span_ends(span_head(text, size), ",\\");
     while (size && is_one_of(text.data[size - 1], ",;.)}")) {
         size--;
     }

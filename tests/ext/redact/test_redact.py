@@ -87,12 +87,47 @@ NAMED = [
     "PASSWORD=$'{}'",
     'val password: String = "{}"',
     "mysqldump -u root -p{} app",
+    "mysql -p'{}' app",
+    "curl 'https://example.com/?a=1&b=2' -H \"Accept: a; b\" -u al:{}",
+    "curl -d '{{\n}}' -u 'al:{}' https://example.com",
+    "echo {} | docker login -u al --password-stdin",
+    'echo -n "{}" | sudo -S ls',
+    "NPM_CONFIG_OTP={} npm publish",
     "redis-cli -a {} ping",
     "CREATE USER al IDENTIFIED BY '{}';",
     "al:{}@tcp(db:3306)/app",
     "postgres:\\/\\/al:{}@db",
     "{{'Authorization': ['Basic {}']}}",
 ]
+# Each is tried as a line, as continued lines and as a list.
+ARGUMENTS = [
+    "curl -s -u al:{} https://example.com",
+    "curl -ual:{} https://example.com",
+    "curl -fsSu al:{} https://example.com",
+    "curl --user=al:{} https://example.com",
+    "/usr/bin/mysql -uroot -p{} app",
+    "mysql.exe -h db -p{}",
+    "run --verbose --password {} app",
+    "npm publish --otp {}",
+    "npm publish --otp={}",
+    "sshpass -p {} ssh host",
+    "docker login -u al -p {} example.com",
+    "mongosh -u al -p {}",
+    "sqlcmd -U sa -P {}",
+    "redis-cli -h cache -a {} ping",
+    "keytool -list -storepass {}",
+    "openssl rsa -passin pass:{}",
+]
+LAYOUTS = {
+    "line": " ".join,
+    "continued": " \\\n    ".join,
+    "continued with CRLF": " \\\r\n\t".join,
+    "continued, in JSON": lambda words: json.dumps(" \\\n  ".join(words)),
+    "Python": lambda words: f"CalledProcessError: Command '{words}' returned 1",
+    "JSON": json.dumps,
+    "indented JSON": lambda words: json.dumps(words, indent=2),
+    "JSON in JSON": lambda words: json.dumps(json.dumps(words)),
+}
 NEAR_A_NAME = [
     "the password is {}.",
     "Incorrect API key provided: {}",
@@ -134,6 +169,8 @@ HARMLESS = [
     "SORT_KEY=created_at",
     "    password: Option<String>,",
     "def login(password: str, token: Token) -> None:",
+    "def create_user(self, name, password=None):",
+    "sign(secret=secret,\\",
     "if password == other:",
     "PASSWORD=$DB_PASSWORD API_KEY=<your key> TOKEN=*** SECRET=",
     "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
@@ -147,6 +184,11 @@ HARMLESS = [
     "http://localhost:3000/@vite/client ssh://git@example.com:22/a http://[::1]:80/a@b",
     "postgres://user:${PASSWORD}@db/app",
     "sk-learn-is-not-a-key-at-all task-runner-with-a-long-name npm_config_registry_of_this_project",
+    "docker run -u 1000:1000 curlimages/curl; git push -u origin a:b",
+    "find . -name mysql -print; go test ./mysql/ -parallel 4; pytest tests/login -p no:cov",
+    "['mysql', '-p', 'app'] ['run', '--password', '--verbose'] mysql -p app",
+    "echo hello | wc -c; echo $TOKEN | gh auth login --with-token",
+    "openssl rsa -passin env:PASS",
     "mkdir -p build && docker run -p 80:80 mysql",
     f"A key starts with {armour('BEGIN')} and must not be committed.",
     "-----BEGIN CERTIFICATE-----\n" + made_up(64),
@@ -164,6 +206,14 @@ def test_a_provider_token_is_removed_wherever_it_stands(db, token, place):
 @pytest.mark.parametrize("place", NAMED)
 def test_a_named_value_is_removed_and_nothing_else(db, place):
     assert redact(db, place.format(PASSWORD)) == place.format(MARK)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=list(LAYOUTS))
+@pytest.mark.parametrize("secret", ["hunter2", "481516"])
+def test_an_argument_is_removed_however_the_command_is_laid_out(db, layout, secret):
+    for command in ARGUMENTS:
+        given, clean = (layout(command.format(each).split()) for each in (secret, MARK))
+        assert redact(db, given) == clean
 
 
 @pytest.mark.parametrize("place", NEAR_A_NAME)
