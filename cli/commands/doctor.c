@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "base/utf8.h"
 #include "command.h"
-#include "hook/checks.h"
+#include "doctor/checkup.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ static const char *const status_names[] = {
 
 static bool is_healthy(const struct checkup *checkup) {
     for (size_t i = 0; i < checkup->count; i++) {
-        if (checkup->checks[i].status == CHECK_FAULT) {
+        if (checkup->results[i].status == CHECK_FAULT) {
             return false;
         }
     }
@@ -19,7 +19,7 @@ static bool is_healthy(const struct checkup *checkup) {
 }
 
 static void add_json(struct buffer *out, const struct checkup *checkup) {
-    const struct place *place = &checkup->place;
+    const struct place *place = &checkup->workspace.place;
     buffer_printf(out, "{\"ok\":%s", is_healthy(checkup) ? "true" : "false");
     json_add_member(out, "project", place->root);
     json_add_member(out, "checkout", place->checkout);
@@ -28,7 +28,7 @@ static void add_json(struct buffer *out, const struct checkup *checkup) {
     json_add_member(out, "store", place->store);
     buffer_add_text(out, ",\"checks\":[");
     for (size_t i = 0; i < checkup->count; i++) {
-        const struct check *check = &checkup->checks[i];
+        const struct check_result *check = &checkup->results[i];
         json_add_comma(out);
         buffer_add_char(out, '{');
         json_add_member(out, "name", check->name);
@@ -42,7 +42,7 @@ static void add_json(struct buffer *out, const struct checkup *checkup) {
 
 static void add_text(struct buffer *out, const struct checkup *checkup) {
     for (size_t i = 0; i < checkup->count; i++) {
-        const struct check *check = &checkup->checks[i];
+        const struct check_result *check = &checkup->results[i];
         buffer_printf(out, "%-8s%-10s", status_names[check->status], check->name);
         utf8_add_printable(out, span_of(check->detail));
         if (check->fix) {
