@@ -45,6 +45,10 @@ void classifier_free(struct classifier *classifier) {
     }
 }
 
+const struct config *classifier_config(const struct classifier *classifier) {
+    return classifier->config;
+}
+
 /* Frees a buffer that failed, so that the next call starts afresh. */
 static int check_buffer(struct buffer *buffer, struct error *error) {
     if (buffer->failed) {

@@ -25,6 +25,7 @@ struct classifier;
 /* The config must outlive the classifier and keep its patterns. NULL when out of memory. */
 struct classifier *classifier_new(const struct config *config);
 void classifier_free(struct classifier *classifier);
+const struct config *classifier_config(const struct classifier *classifier);
 
 /* Tries custom rules, then built-in ones, then a slug made from the code. */
 int classify(struct classifier *classifier, const struct error_facts *facts,

@@ -2,18 +2,18 @@
 #include "config/config.h"
 
 static const struct evaluator built_in_evaluators[] = {
-    {"cargo_test", "cargo test", NULL, 60},
-    {"pytest", "pytest --tb=short -q", NULL, 120},
-    {"eslint", "npx eslint . --format stylish", NULL, 60},
-    {"tsc", "npx tsc --noEmit", NULL, 60},
-    {"go_test", "go test ./...", NULL, 120},
-    {"jest", "npx jest", NULL, 120},
-    {"vitest", "npx vitest run", NULL, 120},
-    {"mypy", "mypy .", NULL, 120},
-    {"ruff", "ruff check .", NULL, 60},
-    {"maven", "mvn -B test", NULL, 300},
-    {"python", "python3 -m unittest", NULL, 120},
-    {"node", "node --test", NULL, 120},
+    {.name = "cargo_test", .command = "cargo test", .timeout_secs = 60},
+    {.name = "pytest", .command = "pytest --tb=short -q", .timeout_secs = 120},
+    {.name = "eslint", .command = "npx eslint . --format stylish", .timeout_secs = 60},
+    {.name = "tsc", .command = "npx tsc --noEmit", .timeout_secs = 60},
+    {.name = "go_test", .command = "go test ./...", .timeout_secs = 120},
+    {.name = "jest", .command = "npx jest", .timeout_secs = 120},
+    {.name = "vitest", .command = "npx vitest run", .timeout_secs = 120},
+    {.name = "mypy", .command = "mypy .", .timeout_secs = 120},
+    {.name = "ruff", .command = "ruff check .", .timeout_secs = 60},
+    {.name = "maven", .command = "mvn -B test", .timeout_secs = 300},
+    {.name = "python", .command = "python3 -m unittest", .timeout_secs = 120},
+    {.name = "node", .command = "node --test", .timeout_secs = 120},
 };
 
 int config_init(struct config *config, struct error *error) {

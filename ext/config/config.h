@@ -9,6 +9,7 @@ struct evaluator {
     const char *command;
     const char *parser; /* NULL: the parser called `name`, else auto */
     int timeout_secs;
+    const char *cwd; /* as written, from the project's root; NULL for the root itself */
 };
 
 struct custom_pattern {

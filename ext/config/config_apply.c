@@ -1,8 +1,8 @@
 /* What each key of reflect.toml means. A file is read into a draft, which shares nothing that it
  * changes with the config, and replaces the config only when all of the file was good. */
+#include "base/utf16.h"
 #include "config/config.h"
 #include "config/settings.h"
-#include "config/utf16.h"
 #include "parse/parse.h"
 #include "text/regex.h"
 
@@ -148,8 +148,9 @@ static void read_evaluator(struct layer *layer, const struct toml *table) {
     }
     char label[sizeof "eval." + LONGEST_NAME];
     (void)snprintf(label, sizeof label, "eval.%s", name);
-    struct section section =
-        section_open(&layer->settings, table, label, LIST("command", "timeout_secs", "parser"));
+    struct section section = section_open(&layer->settings, table, label,
+                                          LIST("command", "timeout_secs", "parser", "cwd"));
+    section_text(&section, "cwd", &evaluator->cwd);
     section_text(&section, "command", &evaluator->command);
     section_count(&section, "timeout_secs", &evaluator->timeout_secs);
     read_parser(layer, &section, &evaluator->parser);
@@ -298,19 +299,16 @@ static int apply_tree(struct config *config, const struct toml *root, const char
 
 int config_apply(struct config *config, struct span toml, const char *file_name,
                  enum config_source source, struct error *error) {
-    struct buffer decoded = {0};
-    if (toml.size <= TOML_MAX_SIZE && utf16_is_likely(toml)) {
-        utf16_decode(&decoded, toml);
-        toml = buffer_span(&decoded);
-    }
+    struct decoder decoder = {0};
+    toml = toml.size <= TOML_MAX_SIZE ? decoder_feed(&decoder, toml, true) : toml;
     struct arena tree = {0};
     struct toml *root = NULL;
-    int code =
-        decoded.failed ? error_no_memory(error) : toml_parse(&tree, toml, file_name, &root, error);
+    int code = decoder_failed(&decoder) ? error_no_memory(error)
+                                        : toml_parse(&tree, toml, file_name, &root, error);
     if (code == SQLITE_OK) {
         code = apply_tree(config, root, file_name, source, error);
     }
     arena_free(&tree);
-    buffer_free(&decoded);
+    decoder_free(&decoder);
     return code;
 }

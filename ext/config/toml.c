@@ -276,6 +276,12 @@ int toml_parse(struct arena *arena, struct span text, const char *file_name, str
     if (text.size > TOML_MAX_SIZE) {
         return error_set(error, SQLITE_TOOBIG, "%s: larger than the limit of 1 MB", file_name);
     }
+    if (text.size && memchr(text.data, 0, span_head(text, 2).size)) {
+        return error_set(
+            error, SQLITE_ERROR,
+            "%s:1: a NUL byte, as in UTF-16 without a byte order mark: save the file as UTF-8",
+            file_name);
+    }
     struct toml *document = arena_alloc(arena, sizeof *document);
     if (!document) {
         return error_no_memory(error);

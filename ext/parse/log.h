@@ -20,6 +20,7 @@ struct log {
     bool failed_outside_tests; /* so no test can have merely printed it */
     /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */
     uint64_t source, running_source, run_failed_source;
+    bool has_text;
     bool is_cut;
     bool is_out_of_memory;
 };

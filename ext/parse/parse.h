@@ -18,6 +18,9 @@ struct diagnostic {
     const char *message;
     const char *test;
     bool is_warning;
+    bool is_name_only; /* the log names what failed and gives no reason; the message is ours */
+    bool is_cut;       /* the tool shortened the message, which ends in "..." */
+    bool is_vague;     /* the message says that something failed, but states no cause */
     enum stage stage;
     const char *pattern_id;
     char fingerprint[FINGERPRINT_SIZE];
@@ -34,6 +37,8 @@ struct report {
     size_t omitted;     /* diagnostics past the limit */
     bool is_recognised; /* some parser knew the text as its tool's */
     bool is_complete;   /* no sign that the log was cut, stopped early or ran no test */
+    bool ran_no_test;   /* a test runner said so */
+    bool is_silent;     /* nothing was printed, but for a package manager's echo of its script */
 };
 
 /* How the command ended. */
@@ -43,11 +48,23 @@ struct ending {
     const char *fault; /* NULL, or why it has no exit of its own: a time-out, a failure to start */
 };
 
+/* What is known of a log before it is read. Starts as {0}. */
+struct log_source {
+    const char *evaluator; /* a format, a configured evaluator or any label; NULL means "auto" */
+    struct span command;   /* the command line that printed it */
+    bool is_cut;           /* part of it is known to be missing */
+};
+
 struct log_reader;
 
 /* The parsers' names by position, then NULL. "auto" is not among them. */
 const char *parser_name(size_t index);
 bool parser_exists(const char *name);
+
+/* The classifier brings the settings, with the user's formats. NULL means the defaults. The reader
+ * may outlive it. */
+int log_reader_start(struct classifier *classifier, const struct log_source *source,
+                     struct log_reader **reader, struct error *error);
 
 /* `evaluator` labels the report. `parser` is a parser's name or "auto"; NULL means the parser
  * called `evaluator`, else auto. */

@@ -120,6 +120,8 @@ static void dispatch(struct log_reader *reader, struct span text) {
     log->source = reader->wrappers.source;
     log->resting = line.body.size ? NULL : log->resting;
     log->is_cut |= marks_cut(line.body);
+    log->has_text =
+        log->has_text || (line.body.size && !starts_with_any(line.body, LIST("> ", "$ ")));
 
     struct parser *current = reader->current;
     if (reader->document.depth && document_read_line(&reader->document, log, &line)) {
@@ -207,6 +209,18 @@ int log_reader_open(const char *evaluator, const char *parser, struct log_reader
     }
     *reader = made;
     return SQLITE_OK;
+}
+
+int log_reader_start(struct classifier *classifier, const struct log_source *source,
+                     struct log_reader **reader, struct error *error) {
+    const char *name = source->evaluator ? source->evaluator : "auto";
+    const struct evaluator *configured =
+        classifier ? config_evaluator(classifier_config(classifier), name) : NULL;
+    int code = log_reader_open(name, configured ? configured->parser : NULL, reader, error);
+    if (*reader) {
+        (*reader)->log.is_cut = source->is_cut;
+    }
+    return code;
 }
 
 void log_reader_feed(struct log_reader *reader, struct span bytes) {

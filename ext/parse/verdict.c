@@ -159,6 +159,9 @@ static const char *printable(struct arena *arena, const char *text) {
 
 static struct diagnostic diagnostic_of(struct arena *arena, const struct finding *finding) {
     struct diagnostic diagnostic = finding->diagnostic;
+    diagnostic.is_name_only = !diagnostic.message;
+    diagnostic.is_cut = finding->mentions < 1U << MENTION_DETAIL && diagnostic.test &&
+                        span_ends(span_of(diagnostic.message), "...");
     if (!diagnostic.message) {
         struct field message;
         field_set(&message, span_of(diagnostic.test ? diagnostic.test : diagnostic.file));
@@ -174,8 +177,10 @@ static struct diagnostic diagnostic_of(struct arena *arena, const struct finding
 
 static void add_error(struct judgement *judgement, struct diagnostic *diagnostics,
                       const char *evaluator, struct span message) {
-    diagnostics[judgement->report->count++] = (struct diagnostic){
-        .evaluator = evaluator, .message = copy_printable(judgement->arena, message)};
+    diagnostics[judgement->report->count++] =
+        (struct diagnostic){.evaluator = evaluator,
+                            .is_vague = true,
+                            .message = copy_printable(judgement->arena, message)};
     judgement->errors++;
 }
 
@@ -298,6 +303,8 @@ static void conclude(struct judgement *judgement) {
     }
     report->is_complete = !is_doubtful && !lacks_a_reason(judgement) && !totals.is_partial &&
                           !judgement->log->is_cut && !judgement->ending->fault && !report->omitted;
+    report->ran_no_test = totals.ran_no_test;
+    report->is_silent = !judgement->log->has_text;
     report->summary = summarize(judgement, &totals);
 }
 

@@ -35,7 +35,7 @@ def test_every_key_takes_effect(tmp_path, user_file):
     assert found["evaluators"]["types"] == types
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, user_file, encoding):
     write(user_file, EVERY_KEY)
     clean = find(tmp_path)
@@ -130,8 +130,9 @@ def test_a_refused_file_changes_nothing(tmp_path):
             "1: more than 1000 evaluators",
         ),
         ("\n#".encode("utf-16") + b"\x00\xd8", "2: not valid UTF-8"),
+        ("[recall]".encode("utf-16-le"), "1: a NUL byte, as in UTF-16 without a byte order mark"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_bad_value_is_refused_with_its_line(db, text, message):
     with pytest.raises(sqlite3.OperationalError, match=re.escape(f"reflect_configure:{message}")):
