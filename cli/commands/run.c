@@ -1,10 +1,10 @@
 /* reflect run: runs a command, records it, and follows its errors with the lessons known for them.
  */
+#include "base/shell.h"
 #include "command.h"
 #include "hook/record.h"
 #include "hook/relay.h"
 #include "host/files.h"
-#include "incidents/shell.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -107,3 +107,57 @@ int record_run(struct workspace *workspace, const struct run_input *input, struc
     variables_free(&variables);
     return code;
 }
+
+int record_command(struct workspace *workspace, const struct finished_command *command,
+                   struct buffer *notes, struct error *error) {
+    struct run_input input = {
+        .command = command->command,
+        .output = command->output,
+        .report = command->report,
+        .directory = command->directory,
+        .checkout = workspace->place.checkout,
+        .ending = command->ending,
+    };
+    return record_run(workspace, &input, (struct caller){command->conversation, command->key, true},
+                      notes, error);
+}
+
+int record_start(struct workspace *workspace, struct buffer *notes, struct error *error) {
+    struct variables variables = {0};
+    variables_set_int(&variables, "is_at_home", workspace->place.store_is_in_project);
+    int code = path_exists(workspace->place.store)
+                   ? workspace_run(workspace, ACCESS_READ, "sql/hook/start.sql", &variables, error)
+                   : SQLITE_OK;
+    add_notes(notes, &variables);
+    variables_free(&variables);
+    return code;
+}
+
+int record_context_dropped(struct workspace *workspace, const char *conversation,
+                           struct error *error) {
+    return (void)workspace, (void)conversation, (void)error, SQLITE_OK;
+}
+
+int record_edit(struct workspace *workspace, const char *conversation, struct error *error) {
+    return (void)workspace, (void)conversation, (void)error, SQLITE_OK;
+}
+
+int record_past_command(struct store *store, const struct finished_command *command,
+                        struct error *error) {
+    struct variables variables = {0};
+    variables_set_text(&variables, "command", command->command);
+    variables_set_text(&variables, "output", command->output);
+    variables_set_text(&variables, "directory", span_of(command->directory));
+    variables_set_text(&variables, "conversation", span_of(command->conversation));
+    variables_set_text(&variables, "key", span_of(command->key));
+    if (command->ending.has_exit_code) {
+        variables_set_int(&variables, "exit_code", command->ending.exit_code);
+    }
+    int code = script_run(store, "sql/hook/after_command.sql", &variables, error);
+    variables_free(&variables);
+    return code;
+}
+
+int record_past_edit(struct store *store, const char *conversation, struct error *error) {
+    return (void)store, (void)conversation, (void)error, SQLITE_OK;
+}

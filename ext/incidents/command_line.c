@@ -1,7 +1,7 @@
 #include "incidents/command_line.h"
 
+#include "base/shell.h"
 #include "incidents/folders.h"
-#include "incidents/shell.h"
 
 #include <stdlib.h>
 

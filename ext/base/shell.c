@@ -1,4 +1,4 @@
-#include "incidents/shell.h"
+#include "base/shell.h"
 
 static bool is_among(char c, const char *set) {
     return c && strchr(set, c);
