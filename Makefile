@@ -1,15 +1,19 @@
-# Builds the extension and the two programs. Tests, benchmarks and packages are in the .mk files
+# Builds the extension and the programs. Tests, benchmarks and packages are in the .mk files
 # included at the end. Everything made goes under $(BUILD).
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := sqlite3 libpcre2-8 expat libutf8proc
+PACKAGES := libpcre2-8 expat libutf8proc
+PROGRAM_PACKAGES := sqlite3 libmd
+# The hook starts after every command of an agent, and loading shared libraries would be a third of
+# its start-up. So the programs take each library's archive where the system has one.
+LINK_STATICALLY ?= yes
 
 ifeq ($(shell uname -s),Darwin)
 HOMEBREW_PREFIX ?= $(shell brew --prefix)
-# Homebrew keeps these two out of the usual places, and make does not export to $(shell).
-KEGS := $(HOMEBREW_PREFIX)/opt/sqlite/lib/pkgconfig:$(HOMEBREW_PREFIX)/opt/expat/lib/pkgconfig
-PKG_CONFIG ?= PKG_CONFIG_PATH='$(KEGS):$(PKG_CONFIG_PATH)' pkg-config
+# Homebrew keeps these out of the usual places, and make does not export to $(shell).
+KEGS := $(subst : ,:,$(patsubst %,$(HOMEBREW_PREFIX)/opt/%/lib/pkgconfig:,sqlite expat libpq))
+PKG_CONFIG ?= PKG_CONFIG_PATH='$(KEGS)$(PKG_CONFIG_PATH)' pkg-config
 PLATFORM_CPPFLAGS := -I$(HOMEBREW_PREFIX)/include
 EXTENSION := $(BUILD)/reflect.dylib
 SHARED := -dynamiclib
@@ -22,11 +26,18 @@ endif
 
 # Deferred, so that `make setup demo` asks pkg-config only after the packages are installed.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-INCLUDES = -D_GNU_SOURCE -I. -Iext -Imcp -Icli -I$(BUILD)/generated $(PLATFORM_CPPFLAGS) \
-	$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
+LIBRARY_INCLUDES = $(PLATFORM_CPPFLAGS) \
+	$(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(PROGRAM_PACKAGES) libpq)
+INCLUDES = -D_GNU_SOURCE -I. -Iext -Imcp -Icli -I$(BUILD)/generated $(LIBRARY_INCLUDES) $(CPPFLAGS)
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
-EXTENSION_LIBS = $(shell $(PKG_CONFIG) --libs $(filter-out sqlite3,$(PACKAGES))) -lm $(LDLIBS)
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs sqlite3) $(EXTENSION_LIBS)
+
+shared_library = $(shell $(PKG_CONFIG) --libs $(1))
+archive = $(wildcard $(patsubst -l%,$(shell $(PKG_CONFIG) --variable=libdir $(1))/lib%.a, \
+	$(firstword $(shell $(PKG_CONFIG) --libs-only-l $(1)))))
+library = $(or $(if $(filter yes,$(LINK_STATICALLY)),$(call archive,$(1))),$(call shared_library,$(1)))
+EXTENSION_LIBS = $(call shared_library,$(PACKAGES)) -lm $(LDLIBS)
+PROGRAM_LIBS = $(foreach name,$(PROGRAM_PACKAGES) $(PACKAGES),$(call library,$(name))) -lm $(LDLIBS)
+POSTGRES_LIBS = $(call shared_library,libpq) $(LDLIBS)
 
 define link_program
 @mkdir -p $(@D)
@@ -39,7 +50,8 @@ EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,
 EXTENSION_SOURCES := $(call files,ext,*.c) $(BUILD)/generated/embedded.c
 HOST_SOURCES := $(call files,host,*.c)
 SERVER_SOURCES := $(wildcard mcp/*.c)
-CLI_SOURCES := $(call files,cli,*.c)
+POSTGRES_SOURCES := $(wildcard cli/postgres/*.c)
+CLI_SOURCES := $(filter-out $(POSTGRES_SOURCES),$(call files,cli,*.c))
 REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc \
 	$(BUILD)/generated/checks.inc
 
@@ -48,7 +60,8 @@ REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc \
 loadable = $(patsubst %.c,$(BUILD)/loadable/%.o,$(1))
 linked = $(patsubst %.c,$(BUILD)/linked/%.o,$(1))
 CORE_OBJECTS := $(call linked,$(EXTENSION_SOURCES) $(HOST_SOURCES))
-PRODUCTS := $(EXTENSION) $(BUILD)/reflect-mcp $(BUILD)/reflect
+PROGRAMS := reflect reflect-mcp $(if $(POSTGRES_SOURCES),reflect-postgres)
+PRODUCTS := $(EXTENSION) $(addprefix $(BUILD)/,$(PROGRAMS))
 
 .PHONY: all clean always
 .DELETE_ON_ERROR:
@@ -62,6 +75,11 @@ $(BUILD)/reflect-mcp: $(call linked,$(SERVER_SOURCES)) $(CORE_OBJECTS)
 	$(link_program)
 
 $(BUILD)/reflect: $(call linked,$(CLI_SOURCES)) $(CORE_OBJECTS)
+	$(link_program)
+
+# libpq brings twenty libraries with it, so only this program links it.
+$(BUILD)/reflect-postgres: PROGRAM_LIBS = $(POSTGRES_LIBS)
+$(BUILD)/reflect-postgres: $(call linked,$(POSTGRES_SOURCES))
 	$(link_program)
 
 $(BUILD)/loadable/%.o: %.c | $(REGISTRIES)

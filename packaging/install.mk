@@ -21,7 +21,7 @@ install: all
 	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(LIBDIR)" "$(DESTDIR)$(INCLUDEDIR)" \
 		"$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(BASH_COMPLETION_DIR)" \
 		"$(DESTDIR)$(ZSH_COMPLETION_DIR)"
-	install -m 755 $(BUILD)/reflect $(BUILD)/reflect-mcp "$(DESTDIR)$(BINDIR)"
+	install -m 755 $(addprefix $(BUILD)/,$(PROGRAMS)) "$(DESTDIR)$(BINDIR)"
 	install -m 644 $(EXTENSION) "$(DESTDIR)$(LIBDIR)/lib$(EXTENSION_NAME)"
 	ln -sf lib$(EXTENSION_NAME) "$(DESTDIR)$(LIBDIR)/$(EXTENSION_NAME)"
 	install -m 644 ext/reflect.h "$(DESTDIR)$(INCLUDEDIR)"
@@ -32,7 +32,7 @@ install: all
 	$(LDCONFIG)
 
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/reflect" "$(DESTDIR)$(BINDIR)/reflect-mcp" \
+	rm -f $(foreach name,$(PROGRAMS),"$(DESTDIR)$(BINDIR)/$(name)") \
 		"$(DESTDIR)$(LIBDIR)/lib$(EXTENSION_NAME)" "$(DESTDIR)$(LIBDIR)/$(EXTENSION_NAME)" \
 		"$(DESTDIR)$(INCLUDEDIR)/reflect.h" \
 		"$(DESTDIR)$(MANDIR)/man1/reflect.1" "$(DESTDIR)$(MANDIR)/man1/reflect-mcp.1" \

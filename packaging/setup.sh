@@ -114,7 +114,7 @@ if [ "${1:-}" = --dry-run ]; then
 fi
 if [ "$(uname -s)" = Darwin ] && has brew >/dev/null; then
     HOMEBREW_PREFIX=$(brew --prefix)
-    for keg in sqlite expat; do
+    for keg in sqlite expat libpq; do
         export PKG_CONFIG_PATH="$HOMEBREW_PREFIX/opt/$keg/lib/pkgconfig:${PKG_CONFIG_PATH:-}"
     done
 fi
