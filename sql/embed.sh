@@ -18,3 +18,6 @@ for file in "$@"; do
     number=$((number + 1))
 done
 echo '{0, 0}};'
+
+checksum=$(cat sql/schema/*.sql | cksum)
+echo "const long long embedded_logic_checksum = ${checksum%%[!0-9]*};"

@@ -2,7 +2,7 @@
 #pragma once
 
 struct embedded_file {
-    const char *path; /* from the project's root, such as "sql/schema.sql" */
+    const char *path; /* from the project's root, such as "sql/scrub.sql" */
     const char *text;
 };
 
@@ -11,3 +11,6 @@ extern const struct embedded_file embedded_files[];
 
 /* The file's text, or NULL when there is no such file. */
 const char *embedded_text(const char *path);
+
+/* Of the files in sql/schema, worked out by the build so that opening a store need not. */
+extern const long long embedded_logic_checksum;

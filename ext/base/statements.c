@@ -50,3 +50,24 @@ void statements_free(struct statements *statements) {
         sqlite3_free(kept);
     }
 }
+
+int sql_execute(sqlite3 *db, const char *sql, struct error *error) {
+    int code = sqlite3_exec(db, sql, NULL, NULL, NULL);
+    return code == SQLITE_OK ? code : error_from_db(error, code, db);
+}
+
+int sql_read_numbers(sqlite3 *db, const char *sql, int64_t *numbers, int count,
+                     struct error *error) {
+    sqlite3_stmt *row = NULL;
+    int code = sqlite3_prepare_v2(db, sql, -1, &row, NULL);
+    if (code != SQLITE_OK) {
+        return error_from_db(error, code, db);
+    }
+    code = sqlite3_step(row);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = sqlite3_column_int64(row, i);
+    }
+    code = statement_finish(row, code, error);
+    sqlite3_finalize(row);
+    return code;
+}

@@ -24,3 +24,10 @@ int statement_finish(sqlite3_stmt *statement, int code, struct error *error);
 struct span statement_text(sqlite3_stmt *statement, int column);
 
 void statements_free(struct statements *statements);
+
+/* Runs statements that need no parameters, and drops their rows. */
+int sql_execute(sqlite3 *db, const char *sql, struct error *error);
+
+/* Reads the first `count` columns of a query's first row. They are 0 when there is none. */
+int sql_read_numbers(sqlite3 *db, const char *sql, int64_t *numbers, int count,
+                     struct error *error);

@@ -1,5 +1,10 @@
 -- Counting patterns, and how they relate to lessons and to each other.
 
+CREATE TRIGGER pattern_occurrences_count AFTER INSERT ON pattern_occurrences BEGIN
+    INSERT INTO pattern_days VALUES (new.pattern_id, date(new.created_at), 1)
+    ON CONFLICT DO UPDATE SET occurrences = occurrences + 1;
+END;
+
 -- Holds nothing: an insert counts one occurrence.
 CREATE VIEW new_occurrences (pattern_id, category, description, event, project, created_at) AS
 SELECT 0, 0, 0, 0, 0, 0 WHERE 0;

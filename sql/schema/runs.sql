@@ -1,23 +1,5 @@
 -- Recording a run: it opens and closes incidents, shows lessons and votes on them.
 
-CREATE TABLE run_log (
-    id           INTEGER PRIMARY KEY,
-    created_at   TEXT NOT NULL,
-    key          TEXT, -- the agent's id for the call, so that it counts once
-    conversation TEXT,
-    project      TEXT,
-    checkout     TEXT,
-    command      TEXT,
-    tool         TEXT,
-    directory    TEXT, -- from the checkout
-    evaluator    TEXT,
-    summary      TEXT,
-    exit_code    INTEGER,
-    passed       INTEGER,
-    interrupted  INTEGER
-);
-CREATE INDEX run_log_by_key ON run_log (key) WHERE key NOTNULL;
-
 -- `output` and `report` are read, and never stored.
 CREATE VIEW runs AS SELECT *, NULL AS output, NULL AS report FROM run_log;
 

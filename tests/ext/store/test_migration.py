@@ -168,7 +168,7 @@ def test_the_users_own_tables_views_indexes_and_triggers_stay(old, foreign_keys,
     with contextlib.closing(connect(old)) as db:
         db.execute(f"PRAGMA foreign_keys = {foreign_keys}")
         db.execute(begin)
-        assert value(db, "SELECT reflect_init()") == 1
+        assert value(db, "SELECT reflect_init()") == 2
         db.commit()
         assert value(db, "PRAGMA foreign_keys") == foreign_keys
         assert contents(old) == before

@@ -74,7 +74,7 @@ def test_with_the_schema_trusted_or_not(tmp_path, lessons):
     with contextlib.closing(connect(store_in(tmp_path))) as db:
         for is_trusted in (0, 1):
             db.execute(f"PRAGMA trusted_schema = {is_trusted}")
-            assert value(db, "SELECT reflect_init()") == 1
+            assert value(db, "SELECT reflect_init()") == 2
             assert value(db, "SELECT id FROM reflect_recall(?)", text) == id
             if is_trusted or FTS5_IS_HARMLESS:
                 db.execute(INSERT, ["Pin the compiler"])

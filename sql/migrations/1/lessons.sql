@@ -1,4 +1,4 @@
--- The tables of a store. `SELECT reflect_init()` runs this file and then those in sql/schema/.
+-- The tables of format 1. It is released, so this folder never changes.
 --
 -- reflections, eval_signals, error_patterns, reflections_fts and its three triggers keep the names
 -- and columns that the Rust 0.1 server expects, since one may still open the file. Nothing here
@@ -43,38 +43,6 @@ CREATE VIRTUAL TABLE reflections_fts USING fts5 (
     content = 'reflections', content_rowid = 'seq',
     tokenize = 'porter unicode61 remove_diacritics 2'
 );
-
-CREATE TRIGGER reflections_ai AFTER INSERT ON reflections BEGIN
-    INSERT INTO reflections_fts (rowid, task_description, critique, lesson, tags, terms)
-    VALUES (new.seq, new.task_description, new.critique, new.lesson, new.tags, new.terms);
-END;
-
-CREATE TRIGGER reflections_au
-AFTER UPDATE OF task_description, critique, lesson, tags, terms ON reflections
-WHEN (old.task_description, old.critique, old.lesson, old.tags, old.terms)
-    IS NOT (new.task_description, new.critique, new.lesson, new.tags, new.terms)
-BEGIN
-    INSERT INTO reflections_fts
-        (reflections_fts, rowid, task_description, critique, lesson, tags, terms)
-    VALUES ('delete', old.seq, old.task_description, old.critique, old.lesson, old.tags, old.terms);
-    INSERT INTO reflections_fts (rowid, task_description, critique, lesson, tags, terms)
-    VALUES (new.seq, new.task_description, new.critique, new.lesson, new.tags, new.terms);
-END;
-
-CREATE TRIGGER reflections_ad AFTER DELETE ON reflections BEGIN
-    INSERT INTO reflections_fts
-        (reflections_fts, rowid, task_description, critique, lesson, tags, terms)
-    VALUES ('delete', old.seq, old.task_description, old.critique, old.lesson, old.tags, old.terms);
-    INSERT INTO forgotten (id)
-    SELECT old.id UNION SELECT id FROM merged_writes WHERE lesson_id = old.id
-    ON CONFLICT DO NOTHING;
-    DELETE FROM merged_writes WHERE lesson_id = old.id;
-    DELETE FROM supersessions WHERE lesson_id = old.id;
-    DELETE FROM eval_signals WHERE reflection_id = old.id;
-    DELETE FROM lesson_errors WHERE lesson_id = old.id;
-    DELETE FROM lesson_vectors WHERE lesson_seq = old.seq;
-    DELETE FROM ballots WHERE lesson_id = old.id;
-END;
 
 -- Writes that turned out to repeat a lesson.
 CREATE TABLE merged_writes (
@@ -141,15 +109,6 @@ CREATE TABLE ballots (
 );
 CREATE INDEX ballots_by_lesson ON ballots (lesson_id);
 
-CREATE TRIGGER ballots_count AFTER INSERT ON ballots BEGIN
-    UPDATE reflections SET
-        validation_count = validation_count + new.weight * new.helpful,
-        contradiction_count = contradiction_count + new.weight * (1 - new.helpful),
-        confidence = (validation_count + new.weight * new.helpful + 1.0)
-            / (validation_count + contradiction_count + new.weight + 2)
-    WHERE id = new.lesson_id;
-END;
-
 CREATE TABLE error_patterns (
     id          TEXT PRIMARY KEY,
     category    TEXT NOT NULL,
@@ -175,8 +134,3 @@ CREATE TABLE pattern_days (
     occurrences INTEGER NOT NULL,
     PRIMARY KEY (pattern_id, day)
 ) WITHOUT ROWID;
-
-CREATE TRIGGER pattern_occurrences_count AFTER INSERT ON pattern_occurrences BEGIN
-    INSERT INTO pattern_days VALUES (new.pattern_id, date(new.created_at), 1)
-    ON CONFLICT DO UPDATE SET occurrences = occurrences + 1;
-END;
