@@ -1,0 +1,24 @@
+/* Keeps a store in step with the project's shared file and with the team's server. */
+#pragma once
+
+#include "host/workspace.h"
+
+#define SHARING_HISTORY_NOTE                                                                       \
+    "If the text was ever committed, git's history keeps its copy: change any secret in it."
+
+/* At a conversation's start: merges the shared file if it changed, a big one in the background.
+ * Appends a sentence to `notice` the first time that a fault of the file is seen. */
+void sharing_start(struct workspace *workspace, struct buffer *notice);
+
+/* At the MCP server's start: the same without a notice, and a sync in the background. */
+void sharing_serve(struct workspace *workspace);
+
+/* After a lesson was written, edited or retired: updates the shared file, and starts a sync in the
+ * background. A failure is only a warning, since the lesson is stored. */
+int sharing_after_write(struct workspace *workspace, struct error *error);
+
+/* Erases a lesson here, from the shared file and from the server, and tells other stores to. */
+int sharing_erase(struct workspace *workspace, const char *id, struct error *error);
+
+/* git's user.name. NULL when there is none, or `[share] author` is off. */
+const char *sharing_author(struct workspace *workspace, struct arena *arena);
