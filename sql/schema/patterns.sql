@@ -50,23 +50,6 @@ SELECT id, json_object('id', id, 'category', category, 'description', descriptio
     'reflection_ids', json(reflection_ids), 'trend', trend) AS object
 FROM patterns;
 
-CREATE VIEW stats AS
-SELECT count(*) AS total_reflections,
-    json_object(
-        'success', count(*) FILTER (WHERE outcome = 'success'),
-        'failure', count(*) FILTER (WHERE outcome = 'failure'),
-        'partial', count(*) FILTER (WHERE outcome = 'partial')) AS by_outcome,
-    (SELECT json_group_array(json((SELECT object FROM pattern_objects WHERE id = top.id)))
-        FROM (SELECT id FROM error_patterns ORDER BY occurrences DESC, id LIMIT 5) top
-    ) AS top_patterns,
-    (SELECT json_group_array(json_object('tag', tag, 'count', uses)) FROM (
-        SELECT lower(value) AS tag, count(*) AS uses FROM reflections, json_each(tags)
-        WHERE superseded_by IS NULL
-        GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10)) AS top_tags,
-    round(coalesce(avg(confidence), 0), 4) AS avg_confidence,
-    count(*) FILTER (WHERE julianday(created_at) > julianday('now') - 7) AS reflections_this_week
-FROM reflections WHERE superseded_by IS NULL;
-
 -- The pattern graph: which lessons address which patterns...
 CREATE VIEW lesson_patterns AS
 SELECT DISTINCT e.lesson_id, e.pattern_id, r.lesson, r.confidence
