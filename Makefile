@@ -46,7 +46,8 @@ define link_program
 endef
 
 files = $(sort $(shell find $(1) -name '$(2)'))
-EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html)
+EMBEDDED_FILES := $(call files,sql,*.sql) $(call files,sql,*.toml) $(call files,cli,*.html) \
+	$(call files,cli,*.js)
 EXTENSION_SOURCES := $(call files,ext,*.c) $(BUILD)/generated/embedded.c
 HOST_SOURCES := $(call files,host,*.c)
 SERVER_SOURCES := $(wildcard mcp/*.c)

@@ -1,4 +1,4 @@
-# The test suite and the tools that it drives. `make test TESTS=tests/test_x.py` runs part of it.
+# The test suite and the tools that it drives. `make test TESTS=tests/mcp` runs part of it.
 # Other .mk files add what their tests need to `test-prerequisites`.
 
 # Where downloaded tools live. Build variants keep this folder, and so share them.
@@ -15,6 +15,8 @@ VENV := $(TOOLS)/venv/installed
 VENV_BIN := $(abspath $(TOOLS))/venv/bin
 PYTHON := $(TOOLS)/venv/bin/python
 REQUIREMENTS := $(wildcard tests/requirements*.txt)
+NODE := $(TOOLS)/usable-node/found
+PINNED_NODE := $(TOOLS)/pinned-node/installed
 NODE_MODULES := $(TOOLS)/node/installed
 NODE_SQLITE := $(TOOLS)/node/compiled
 DRIVERS := $(patsubst tests/drivers/%.c,$(BUILD)/drivers/%,$(wildcard tests/drivers/*.c))
@@ -48,7 +50,7 @@ $(VENV): $(REQUIREMENTS)
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(addprefix -r ,$(REQUIREMENTS))
 	@touch $@
 
-$(NODE_MODULES): tests/package.json
+$(NODE_MODULES): tests/package.json | $(NODE)
 	@mkdir -p $(@D)
 	cp $< $(@D)/package.json
 	cd $(@D) && npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error
