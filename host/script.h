@@ -1,9 +1,7 @@
-/* Runs the SQL files of tools and commands.
+/* Runs the SQL files of tools, commands and the hook.
  *
- * A statement's :name parameters are read from the variables, and are NULL when unset. Each column
- * of its first row then becomes a variable, so later statements can use it; by convention the last
- * sets `result`. A row with a `refusal` column stops the script with that message, and one with an
- * `include` column runs that script next. */
+ * A script is plain SQL, which also runs in the sqlite3 shell after `.parameter set`. Each :name is
+ * bound to the variable of that name, and one that was never set, even to NULL, is an error. */
 #pragma once
 
 #include "host/store.h"
@@ -23,6 +21,7 @@ struct variables {
 
 void variables_set_text(struct variables *variables, const char *name, struct span text);
 void variables_set_int(struct variables *variables, const char *name, int64_t value);
+void variables_set_null(struct variables *variables, const char *name);
 
 /* Absent unless the variable holds text. */
 struct span variables_text(const struct variables *variables, const char *name);
@@ -32,6 +31,20 @@ int64_t variables_int(const struct variables *variables, const char *name, int64
 size_t variables_size(const struct variables *variables);
 void variables_free(struct variables *variables);
 
-/* `path` names an embedded file, such as "sql/tools/forget_reflection.sql". */
+/* Returns SQLITE_OK for the next row, SQLITE_DONE to end the statement, or a failure with the error
+ * set. */
+typedef int row_visitor(void *context, sqlite3_stmt *row, struct error *error);
+
+/* Calls `visit` (may be NULL) for each row of each statement. `path` names an embedded file, such
+ * as "sql/tools/forget_reflection.sql". `variables` may be NULL. */
+int script_visit(struct store *store, const char *path, const struct variables *variables,
+                 row_visitor *visit, void *context, struct error *error);
+
+/* Gives the first column of the last row, as text in the variables' arena. It is absent for NULL
+ * and when there is no row. `result` may be NULL. */
+int script_result(struct store *store, const char *path, struct variables *variables,
+                  struct span *result, struct error *error);
+
+/* Superseded by the two above. */
 int script_run(struct store *store, const char *path, struct variables *variables,
                struct error *error);

@@ -271,8 +271,45 @@ int store_check_header(const struct store *store, struct error *error) {
 }
 
 int store_execute(struct store *store, const char *sql, struct error *error) {
-    int code = sqlite3_exec(store->db, sql, NULL, NULL, NULL);
-    return code == SQLITE_OK ? code : error_from_db(error, code, store->db);
+    return sql_execute(store->db, sql, error);
+}
+
+struct transaction {
+    struct store *store;
+    store_work *work;
+    void *context;
+};
+
+/* SQLITE_DONE undoes work that went well. */
+static int work_within_limit(void *context, struct error *error) {
+    const struct transaction *transaction = context;
+    struct store *store = transaction->store;
+    store_limit_work(store, 0);
+    int code = transaction->work(store, transaction->context, error);
+    store_unlimit_work(store);
+    return code == SQLITE_OK && !*path_of(store) ? SQLITE_DONE : code;
+}
+
+int store_transact(struct store *store, enum access access, store_work *work, void *context,
+                   struct error *error) {
+    bool writes = access > ACCESS_READ;
+    int patience_ms = store->patience_ms;
+    store->patience_ms = access == ACCESS_TOUCH ? 0 : patience_ms;
+    int code = SQLITE_OK;
+    if (writes && sqlite3_get_autocommit(store->db)) {
+        /* EXTRA costs no more than FULL with a log, and also covers a store restored without one.
+         */
+        bool is_durable = access == ACCESS_UPDATE || access == ACCESS_CREATE;
+        code = sql_execute(
+            store->db, is_durable ? "PRAGMA synchronous = EXTRA" : "PRAGMA synchronous = NORMAL",
+            error);
+    }
+    if (code == SQLITE_OK) {
+        struct transaction transaction = {store, work, context};
+        code = sql_transact(store->db, writes, work_within_limit, &transaction, error);
+    }
+    store->patience_ms = patience_ms;
+    return code == SQLITE_DONE ? SQLITE_OK : code;
 }
 
 /* EXTRA costs no more than FULL with a log, and also covers a store restored without one. */

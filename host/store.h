@@ -6,6 +6,17 @@
 
 enum { STORE_PATIENCE_MS = 5000 };
 
+/* What a caller needs of the store. A write that skips the sync survives a crash of the process,
+ * but perhaps not of the machine. */
+enum access {
+    ACCESS_NONE,  /* always an empty store in memory */
+    ACCESS_READ,  /* this and the next two fall back to one while there is no file */
+    ACCESS_TOUCH, /* bookkeeping: neither waits for the lock nor syncs */
+    ACCESS_UPDATE,
+    ACCESS_CREATE, /* the first write makes the file */
+    ACCESS_LIGHT,  /* the same for a program that is waited for: no sync, even at its close */
+};
+
 struct store {
     sqlite3 *db; /* NULL when closed */
     struct session *session;
@@ -54,8 +65,15 @@ void store_unlimit_work(struct store *store);
 
 int store_execute(struct store *store, const char *sql, struct error *error);
 
-/* Takes the write lock. A transaction that is not durable skips the sync: it survives a crash of
- * the process, but perhaps not of the machine. */
+typedef int store_work(struct store *store, void *context, struct error *error);
+
+/* Runs `work` as one transaction, with its processor time limited. A store in memory stands in for
+ * a file that does not exist, so it stays empty. */
+int store_transact(struct store *store, enum access access, store_work *work, void *context,
+                   struct error *error);
+
+/* Superseded by store_transact. Takes the write lock. A transaction that is not durable skips the
+ * sync: it survives a crash of the process, but perhaps not of the machine. */
 int store_begin(struct store *store, bool is_durable, struct error *error);
 
 /* Commits when `code` is SQLITE_OK, and otherwise rolls back and returns it. */

@@ -6,6 +6,8 @@
 
 #include <sys/stat.h>
 
+enum { SHORT_LOG_PAGES = 200 };
+
 static uint64_t stamp_of(const struct place *place) {
     const char *paths[] = {place->user_config, place->project_config, place->store, place->checkout,
                            place->root};
@@ -145,9 +147,9 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
     enum schema_state state = SCHEMA_MISSING;
     int code = SQLITE_OK;
     if (access != ACCESS_NONE) {
-        code = open_file(workspace, access == ACCESS_CREATE, &state, error);
+        code = open_file(workspace, access >= ACCESS_CREATE, &state, error);
     }
-    if (code == SQLITE_OK && state == SCHEMA_MISSING && access != ACCESS_CREATE) {
+    if (code == SQLITE_OK && state == SCHEMA_MISSING && access < ACCESS_CREATE) {
         return open_scratch(workspace, store, error);
     }
     *store = &workspace->file;
@@ -172,14 +174,6 @@ int workspace_check(struct workspace *workspace, int code, struct error *error) 
     return code;
 }
 
-static int begin(struct store *store, enum access access, struct error *error) {
-    int patience_ms = store->patience_ms;
-    store->patience_ms = access == ACCESS_TOUCH ? 0 : patience_ms;
-    int code = store_begin(store, access != ACCESS_TOUCH, error);
-    store->patience_ms = patience_ms;
-    return code;
-}
-
 /* Only speed depends on it, so a failure is passed over. */
 static void size_cache(const struct workspace *workspace, const char *pragma) {
     if (workspace->saves_memory) {
@@ -187,29 +181,64 @@ static void size_cache(const struct workspace *workspace, const char *pragma) {
     }
 }
 
-int workspace_run(struct workspace *workspace, enum access access, const char *script,
-                  struct variables *variables, struct error *error) {
+int workspace_transact(struct workspace *workspace, enum access access, store_work *work,
+                       void *context, struct error *error) {
+    bool is_new = access == ACCESS_LIGHT && !path_exists(workspace->place.store);
     struct store *store = NULL;
     int code = workspace_open(workspace, access, &store, error);
-    if (code != SQLITE_OK) {
-        return code;
+    if (code != SQLITE_OK || store == &workspace->scratch) {
+        return code == SQLITE_OK ? store_transact(store, access, work, context, error) : code;
     }
-    if (store == &workspace->scratch) { /* it must stay empty */
-        code = store_execute(store, "BEGIN", error);
-        code = code == SQLITE_OK ? script_run(store, script, variables, error) : code;
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-        return code;
+    size_cache(workspace, "PRAGMA cache_size = 16");
+    code = store_transact(store, access, work, context, error);
+    size_cache(workspace, "PRAGMA cache_size = -2000");
+    /* The last connection to close copies the log into the file, and waits for the disk twice. */
+    if (access == ACCESS_LIGHT) {
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
+                          !is_new && store->log_pages < SHORT_LOG_PAGES, NULL);
     }
-    code =
-        access == ACCESS_READ ? store_execute(store, "BEGIN", error) : begin(store, access, error);
-    if (code == SQLITE_OK) {
-        size_cache(workspace, "PRAGMA cache_size = 16");
-        store_limit_work(store, variables_size(variables));
-        code = store_end(store, script_run(store, script, variables, error), error);
-        size_cache(workspace, "PRAGMA cache_size = -2000");
-        store_trim_log(store);
-    }
+    store_trim_log(store);
     return workspace_check(workspace, code, error);
+}
+
+struct script_call {
+    const char *path;
+    struct variables *variables;
+    struct span *result;
+};
+
+static int call_script(struct store *store, void *context, struct error *error) {
+    const struct script_call *call = context;
+    return script_result(store, call->path, call->variables, call->result, error);
+}
+
+int workspace_script(struct workspace *workspace, enum access access, const char *path,
+                     struct variables *variables, struct span *result, struct error *error) {
+    struct script_call call = {path, variables, result};
+    int code = workspace_transact(workspace, access, call_script, &call, error);
+    if (code != SQLITE_OK && result) {
+        *result = (struct span){0};
+    }
+    return code;
+}
+
+static int call_old_script(struct store *store, void *context, struct error *error) {
+    const struct script_call *call = context;
+    return script_run(store, call->path, call->variables, error);
+}
+
+int workspace_run(struct workspace *workspace, enum access access, const char *script,
+                  struct variables *variables, struct error *error) {
+    struct script_call call = {script, variables, NULL};
+    return workspace_transact(workspace, access, call_old_script, &call, error);
+}
+
+int workspace_scrub(struct workspace *workspace, struct variables *variables, struct error *error) {
+    struct span forgotten = {0};
+    int code = workspace_script(workspace, ACCESS_READ, "sql/commands/was_forgotten.sql", variables,
+                                &forgotten, error);
+    return forgotten.data ? workspace_check(workspace, store_scrub(&workspace->file, error), error)
+                          : code;
 }
 
 bool workspace_backfill(struct workspace *workspace) {

@@ -4,14 +4,6 @@
 #include "host/place.h"
 #include "host/script.h"
 
-enum access {
-    ACCESS_NONE,  /* always an empty store in memory */
-    ACCESS_READ,  /* this and the next two fall back to one while there is no file */
-    ACCESS_TOUCH, /* bookkeeping: neither waits for the lock nor syncs */
-    ACCESS_UPDATE,
-    ACCESS_CREATE, /* the first write makes the file */
-};
-
 /* Starts as {0}, and must stay where it is. */
 struct workspace {
     struct place place;
@@ -41,9 +33,20 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
  * call starts afresh. */
 int workspace_check(struct workspace *workspace, int code, struct error *error);
 
-/* Opens the store and runs a script, as one transaction when it writes. */
+/* Opens the store, runs `work` as one transaction, and explains a fault of the file. */
+int workspace_transact(struct workspace *workspace, enum access access, store_work *work,
+                       void *context, struct error *error);
+
+/* The same, with script_result as the work. */
+int workspace_script(struct workspace *workspace, enum access access, const char *path,
+                     struct variables *variables, struct span *result, struct error *error);
+
+/* Superseded by workspace_script. */
 int workspace_run(struct workspace *workspace, enum access access, const char *script,
                   struct variables *variables, struct error *error);
+
+/* When the variable reflection_id names a forgotten lesson, removes every trace of it. */
+int workspace_scrub(struct workspace *workspace, struct variables *variables, struct error *error);
 
 /* Embeds one lesson that lacks a vector. False when there is nothing more to do for now. */
 bool workspace_backfill(struct workspace *workspace);

@@ -97,6 +97,7 @@ static int read_argument(const struct parameter *parameter, const struct json *g
     };
     const struct json *value = decode(parameter, given, &variables->arena);
     bool is_absent = !value || value->type == JSON_NULL;
+    variables_set_null(variables, parameter->name);
     if (is_absent ? !parameter->is_required
                   : readers[parameter->type](parameter, value, variables)) {
         return SQLITE_OK;

@@ -11,7 +11,7 @@ enum { DEFAULT_BUDGET = 7700, BUDGET_PER_ITEM = 1500, LARGEST_BUDGET = 4 * 1024 
 /* The lesson is gone either way, so a failure here is a warning. */
 static void scrub(struct workspace *workspace, struct variables *variables) {
     struct error error;
-    if (workspace_check(workspace, store_scrub(&workspace->file, &error), &error) != SQLITE_OK) {
+    if (workspace_scrub(workspace, variables, &error) != SQLITE_OK) {
         error_set(&error, SQLITE_OK,
                   "the lesson is deleted, but its words may remain in the file until "
                   "forget_reflection is called again: %s",
@@ -26,9 +26,11 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
     (void)snprintf(script, sizeof script, "sql/tools/%s.sql", tool->name);
     /* A first read finds nothing cached anyway, and fresh memory costs more than reading again. */
     workspace->saves_memory = access == ACCESS_READ && !workspace->file.db;
-    int code = workspace_run(workspace, access, script, variables, error);
+    struct span result = {0};
+    int code = workspace_script(workspace, access, script, variables, &result, error);
+    variables_set_text(variables, "result", result);
     workspace->saves_memory = false;
-    if (code == SQLITE_OK && variables_int(variables, "needs_scrub", false)) {
+    if (code == SQLITE_OK && tool->effect == EFFECT_DELETES) {
         scrub(workspace, variables);
     }
     return code;
@@ -119,7 +121,7 @@ void call_reply(struct workspace *workspace, const struct tool *tool, const stru
         return;
     }
     reply_tool_result(to, &json);
-    if (tool->afterwards && variables_int(variables, "needs_afterwards", false)) {
-        workspace_run(workspace, ACCESS_TOUCH, tool->afterwards, variables, error);
+    if (tool->afterwards && workspace->file.db) {
+        workspace_script(workspace, ACCESS_TOUCH, tool->afterwards, variables, NULL, error);
     }
 }

@@ -31,7 +31,7 @@ struct tool {
     const char *description;
     enum effect effect;
     enum access access;
-    const char *afterwards; /* NULL, or a script of bookkeeping to run once the reply is sent */
+    const char *afterwards; /* NULL, or a script to run once the reply is sent, with :result */
     struct parameter parameters[MAX_PARAMETERS];
 };
 

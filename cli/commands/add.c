@@ -43,6 +43,7 @@ static int run(const struct invocation *invocation) {
     command_take_text(&command, "outcome", "success");
     command_take_tags(&command);
     const char *replaced = invocation_option(invocation, "supersedes");
+    variables_set_null(&command.variables, "supersedes");
     if (replaced) {
         command_find_lesson(&command, replaced, "supersedes");
     }

@@ -6,10 +6,9 @@ static const char *id_of(const struct command_context *command) {
 }
 
 static void scrub(struct command_context *command) {
-    struct workspace *workspace = &command->workspace;
     struct error fault;
     command->progress.activity = "Erasing";
-    int code = workspace_check(workspace, store_scrub(&workspace->file, &fault), &fault);
+    int code = workspace_scrub(&command->workspace, &command->variables, &fault);
     if (code != SQLITE_OK) {
         command->code = error_set(&command->error, code,
                                   "the lesson is deleted, but its words may remain in the file "
@@ -29,12 +28,11 @@ static int run(const struct invocation *invocation) {
     command_start(&command, invocation);
     /* The whole id of a forgotten lesson repeats the scrub, which may have failed. */
     variables_set_text(&command.variables, "reflection_id", span_of(invocation->operands[0]));
-    command_run(&command, ACCESS_READ, "sql/commands/was_forgotten.sql");
-    if (!variables_int(&command.variables, "was_forgotten", false)) {
+    if (!command_run(&command, ACCESS_READ, "sql/commands/was_forgotten.sql").data) {
         command_find_lesson(&command, invocation->operands[0], "reflection_id");
     }
     command_run(&command, ACCESS_UPDATE, "sql/tools/forget_reflection.sql");
-    if (command_is_ok(&command) && variables_int(&command.variables, "needs_scrub", false)) {
+    if (command_is_ok(&command)) {
         scrub(&command);
     }
     command_print(&command, describe);

@@ -1,7 +1,6 @@
 /* reflect list: the stored lessons, newest first. */
 #include "console/grid.h"
 #include "console/phrases.h"
-#include "host/query_rows.h"
 #include "text/words.h"
 
 enum { FLUSH_SIZE = 64 * 1024 };
@@ -58,20 +57,10 @@ static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
     return code;
 }
 
-static void visit_lessons(struct listing *listing, row_visitor *visit) {
-    struct command_context *command = listing->command;
-    struct store *store = command_open(command, ACCESS_READ);
-    if (store) {
-        int code = visit_rows(store, "sql/commands/list_lessons.sql",
-                              variables_text(&command->variables, "ids").data, visit, listing,
-                              &command->error);
-        command->code = workspace_check(&command->workspace, code, &command->error);
-    }
-}
-
 static void print_json(struct command_context *command, int total) {
     buffer_add_text(&command->screen.out, "{\"lessons\":[");
-    visit_lessons(&(struct listing){.command = command}, add_object);
+    command_visit(command, "sql/commands/list_lessons.sql", add_object,
+                  &(struct listing){.command = command});
     buffer_printf(&command->screen.out, "],\"total\":%d}\n", total);
 }
 
@@ -86,7 +75,7 @@ static void print_table(struct command_context *command, int total) {
         .grid = {.columns = columns, .column_count = COUNT_OF(columns), .most_lines = 3},
         .shared = shared_endings(command),
     };
-    visit_lessons(&listing, add_cells);
+    command_visit(command, "sql/commands/list_lessons.sql", add_cells, &listing);
     if (listing.count) {
         grid_show(&listing.grid, &command->screen);
     }
@@ -113,7 +102,10 @@ static int run(const struct invocation *invocation) {
         command.code = error_no_memory(&command.error);
     }
     command_run(&command, ACCESS_READ, "sql/commands/list.sql");
-    int total = (int)variables_int(&command.variables, "total", 0);
+    const struct json *chosen = command_json(&command, "result");
+    int total = count_of(chosen, "total");
+    variables_set_text(&command.variables, "ids",
+                       chosen ? json_member(chosen, "ids")->source : span_of("[]"));
     (command_wants_json(&command) ? print_json : print_table)(&command, total);
     return command_finish(&command);
 }

@@ -28,6 +28,14 @@ static void show_lesson(struct command_context *command, const struct json *foun
 
 static void describe(struct command_context *command, const struct json *result) {
     const struct json *first = json_items(json_member(result, "reflections"));
+    struct buffer ids = {0};
+    buffer_add_char(&ids, '[');
+    for (const struct json *found = first; found; found = found->next) {
+        json_add_comma(&ids);
+        json_add_string(&ids, text_of(json_member(found, "reflection"), "id"));
+    }
+    buffer_add_char(&ids, ']');
+    variables_set_text(&command->variables, "ids", arena_take(&command->variables.arena, &ids));
     const struct json *shared = first ? shared_endings(command) : NULL;
     const struct json *watched = json_member(result, "patterns_to_watch");
     for (const struct json *found = first; found; found = found->next) {
@@ -60,10 +68,8 @@ static void take_query(struct command_context *command) {
     }
     variables_set_text(&command->variables, "task",
                        task ? span_of(task) : command_operands(command));
-    if (error) {
-        variables_set_text(&command->variables, "error",
-                           input_text(command, span_of(error), "the error"));
-    }
+    variables_set_text(&command->variables, "error",
+                       error ? input_text(command, span_of(error), "the error") : (struct span){0});
 }
 
 static int run(const struct invocation *invocation) {
@@ -74,12 +80,13 @@ static int run(const struct invocation *invocation) {
     command_take_count(&command, "limit", "limit");
     command_take_text(&command, "scope", NULL);
     command_take_flag(&command, "full");
-    command_run(&command, ACCESS_READ, "sql/tools/recall_reflections.sql");
+    struct span result = command_run(&command, ACCESS_READ, "sql/tools/recall_reflections.sql");
     command_print(&command, describe);
-    if (command_is_ok(&command) && variables_int(&command.variables, "needs_afterwards", false)) {
+    if (command_is_ok(&command) && command.workspace.file.db) {
         struct error ignored; /* a locked or read-only store has answered all the same */
-        workspace_run(&command.workspace, ACCESS_TOUCH, "sql/tools/mark_recalled.sql",
-                      &command.variables, &ignored);
+        variables_set_text(&command.variables, "result", result);
+        workspace_script(&command.workspace, ACCESS_TOUCH, "sql/tools/mark_recalled.sql",
+                         &command.variables, NULL, &ignored);
     }
     return command_finish(&command);
 }

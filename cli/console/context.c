@@ -63,6 +63,7 @@ void command_take_count(struct command_context *command, const char *option, con
     const char *text = invocation_option(command->invocation, option);
     struct span rest = span_of(text);
     int count = 0;
+    variables_set_null(&command->variables, variable);
     if (text && span_take_int(&rest, &count) && !rest.size) {
         variables_set_int(&command->variables, variable, count);
     } else if (text) {
@@ -81,6 +82,7 @@ void command_take_tags(struct command_context *command) {
     struct span given = span_of(invocation_option(command->invocation, "tags"));
     struct tags tags = {0};
     struct error error;
+    variables_set_null(&command->variables, "tags");
     if (given.size && tags_add_given(&tags, arena, given, &error) != SQLITE_OK) {
         command_reject_usage(command, "%s", error.message);
     } else if (tags.count) {
@@ -111,14 +113,44 @@ struct store *command_open(struct command_context *command, enum access access) 
     return store;
 }
 
-void command_run(struct command_context *command, enum access access, const char *script) {
+struct span command_run(struct command_context *command, enum access access, const char *script) {
+    struct span result = {0};
     if (command->progress.is_wanted) {
         command_open(command, access);
     }
     if (command_is_ok(command)) {
-        command->code = workspace_run(&command->workspace, access, script, &command->variables,
-                                      &command->error);
+        command->code = workspace_script(&command->workspace, access, script, &command->variables,
+                                         &result, &command->error);
     }
+    variables_set_text(&command->variables, "result", result);
+    return result;
+}
+
+void command_transact(struct command_context *command, enum access access, store_work *work,
+                      void *context) {
+    if (command_open(command, access)) {
+        command->code =
+            workspace_transact(&command->workspace, access, work, context, &command->error);
+    }
+}
+
+struct visit {
+    const char *script;
+    const struct variables *variables;
+    row_visitor *visitor;
+    void *context;
+};
+
+static int visit_script(struct store *store, void *context, struct error *error) {
+    const struct visit *visit = context;
+    return script_visit(store, visit->script, visit->variables, visit->visitor, visit->context,
+                        error);
+}
+
+void command_visit(struct command_context *command, const char *script, row_visitor *visit,
+                   void *context) {
+    command_transact(command, ACCESS_READ, visit_script,
+                     &(struct visit){script, &command->variables, visit, context});
 }
 
 void command_find_lesson(struct command_context *command, const char *part, const char *variable) {
@@ -127,12 +159,13 @@ void command_find_lesson(struct command_context *command, const char *part, cons
         command_reject_usage(command, "the id is empty");
     }
     variables_set_text(&command->variables, "part", trimmed);
-    command_run(command, ACCESS_READ, "sql/commands/find_lesson.sql");
-    variables_set_text(&command->variables, variable, variables_text(&command->variables, "found"));
+    variables_set_text(&command->variables, variable,
+                       command_run(command, ACCESS_READ, "sql/commands/find_lesson.sql"));
 }
 
 const struct json *command_json(struct command_context *command, const char *variable) {
     struct span text = variables_text(&command->variables, variable);
+    text = text.data ? text : variables_text(&command->variables, "result");
     struct json *root = NULL;
     if (command_is_ok(command) && text.data) {
         command->code = json_parse(&command->variables.arena, text, &root, &command->error);

@@ -33,8 +33,8 @@ bool command_wants_json(const struct command_context *command);
 PRINTF_LIKE(2, 3)
 void command_reject_usage(struct command_context *command, const char *format, ...);
 
-/* Each sets the variable of an option's name. Text must be one of the choices, when the option's
- * value is written as a|b|c. */
+/* Each sets the variable of an option's name, also when the option is absent. Text must be one of
+ * the choices, when the option's value is written as a|b|c. */
 void command_take_text(struct command_context *command, const char *option, const char *fallback);
 void command_take_count(struct command_context *command, const char *option, const char *variable);
 void command_take_flag(struct command_context *command, const char *option);
@@ -45,7 +45,17 @@ struct span command_operands(struct command_context *command);
 
 /* NULL after a failure. */
 struct store *command_open(struct command_context *command, enum access access);
-void command_run(struct command_context *command, enum access access, const char *script);
+
+/* Runs a script as one transaction. Its result is returned, and becomes the variable `result`. */
+struct span command_run(struct command_context *command, enum access access, const char *script);
+
+/* Calls `visit` for each row of a script that only reads. */
+void command_visit(struct command_context *command, const char *script, row_visitor *visit,
+                   void *context);
+
+/* Runs `work` as one transaction. */
+void command_transact(struct command_context *command, enum access access, store_work *work,
+                      void *context);
 
 /* Sets the variable to the id of the one lesson that `part` names. */
 void command_find_lesson(struct command_context *command, const char *part, const char *variable);

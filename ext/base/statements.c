@@ -71,3 +71,23 @@ int sql_read_numbers(sqlite3 *db, const char *sql, int64_t *numbers, int count,
     sqlite3_finalize(row);
     return code;
 }
+
+int sql_transact(sqlite3 *db, bool takes_write_lock,
+                 int (*work)(void *context, struct error *error), void *context,
+                 struct error *error) {
+    bool is_nested = !sqlite3_get_autocommit(db);
+    const char *begin = takes_write_lock ? "BEGIN IMMEDIATE" : "BEGIN";
+    int code = sql_execute(db, is_nested ? "SAVEPOINT reflect" : begin, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    code = work(context, error);
+    if (code == SQLITE_OK) {
+        code = sql_execute(db, is_nested ? "RELEASE reflect" : "COMMIT", error);
+    }
+    if (code != SQLITE_OK && !sqlite3_get_autocommit(db)) {
+        sqlite3_exec(db, is_nested ? "ROLLBACK TO reflect; RELEASE reflect" : "ROLLBACK", NULL,
+                     NULL, NULL);
+    }
+    return code;
+}

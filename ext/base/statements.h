@@ -31,3 +31,9 @@ int sql_execute(sqlite3 *db, const char *sql, struct error *error);
 /* Reads the first `count` columns of a query's first row. They are 0 when there is none. */
 int sql_read_numbers(sqlite3 *db, const char *sql, int64_t *numbers, int count,
                      struct error *error);
+
+/* Runs `work` in a transaction, which is committed when it returns SQLITE_OK and otherwise rolled
+ * back. Inside another transaction it is a savepoint. */
+int sql_transact(sqlite3 *db, bool takes_write_lock,
+                 int (*work)(void *context, struct error *error), void *context,
+                 struct error *error);

@@ -25,4 +25,5 @@ void uuid7_next(struct uuid7_clock *clock, char text[UUID_TEXT_SIZE]) {
     bytes[6] = (unsigned char)(0x70 | clock->counter >> 8);
     bytes[7] = (unsigned char)clock->counter;
     uuid_unparse_lower(bytes, text);
+    uuid_unparse_lower(bytes, clock->last);
 }

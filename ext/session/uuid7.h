@@ -9,6 +9,7 @@ enum { UUID_TEXT_SIZE = 37 };
 struct uuid7_clock {
     uint64_t milliseconds;
     unsigned counter;
+    char last[UUID_TEXT_SIZE]; /* empty before the first */
 };
 
 void uuid7_next(struct uuid7_clock *clock, char text[UUID_TEXT_SIZE]);

@@ -113,8 +113,15 @@ static int mark_header(sqlite3 *db, enum schema_state state, struct error *error
                                                                  : code;
 }
 
+struct update {
+    sqlite3 *db;
+    struct buffer backup;
+};
+
 /* Looks again, now that the lock is held: another process may have done the work. */
-static int update_locked(sqlite3 *db, struct buffer *backup, struct error *error) {
+static int update_locked(void *context, struct error *error) {
+    sqlite3 *db = ((struct update *)context)->db;
+    struct buffer *backup = &((struct update *)context)->backup;
     enum schema_state state = SCHEMA_CURRENT;
     int code = schema_inspect(db, &state, error);
     if (code != SQLITE_OK || state == SCHEMA_CURRENT) {
@@ -124,25 +131,6 @@ static int update_locked(sqlite3 *db, struct buffer *backup, struct error *error
     code = code == SQLITE_OK ? migrate(db, state, error) : code;
     code = code == SQLITE_OK ? mark_header(db, state, error) : code;
     return code == SQLITE_OK ? backup_keep(db, "0.1-backup", backup, error) : code;
-}
-
-static int update_atomically(sqlite3 *db, bool is_nested, struct error *error) {
-    struct buffer backup = {0};
-    int code = sql_execute(db, is_nested ? "SAVEPOINT reflect_init" : "BEGIN IMMEDIATE", error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
-    code = update_locked(db, &backup, error);
-    if (code == SQLITE_OK) {
-        code = sql_execute(db, is_nested ? "RELEASE reflect_init" : "COMMIT", error);
-    }
-    if (code != SQLITE_OK) {
-        backup_discard(&backup);
-        sqlite3_exec(db, is_nested ? "ROLLBACK TO reflect_init; RELEASE reflect_init" : "ROLLBACK",
-                     NULL, NULL, NULL);
-    }
-    buffer_free(&backup);
-    return code;
 }
 
 int schema_update(sqlite3 *db, bool joins_foreign_tables, struct error *error) {
@@ -159,9 +147,14 @@ int schema_update(sqlite3 *db, bool joins_foreign_tables, struct error *error) {
     if (sqlite3_db_readonly(db, "main") == 1) {
         return error_set(error, SQLITE_READONLY, "its schema must be brought up to date");
     }
-    bool is_nested = !sqlite3_get_autocommit(db);
-    if (!is_nested && state == SCHEMA_MISSING) {
+    if (sqlite3_get_autocommit(db) && state == SCHEMA_MISSING) {
         code = use_write_ahead_log(db, error);
     }
-    return code == SQLITE_OK ? update_atomically(db, is_nested, error) : code;
+    struct update update = {.db = db};
+    code = code == SQLITE_OK ? sql_transact(db, true, update_locked, &update, error) : code;
+    if (code != SQLITE_OK) {
+        backup_discard(&update.backup);
+    }
+    buffer_free(&update.backup);
+    return code;
 }

@@ -9,7 +9,7 @@ WITH matches AS MATERIALIZED (
             SELECT 1 FROM json_each(:tags) wanted
             WHERE NOT EXISTS (
                 SELECT 1 FROM json_each(r.tags) own WHERE fold(own.value) = fold(wanted.value)))))
-SELECT json_group_array(id) AS ids, (SELECT count(*) FROM matches) AS total
+SELECT json_object('ids', json_group_array(id), 'total', (SELECT count(*) FROM matches))
 FROM (
     SELECT id FROM matches ORDER BY created_at DESC, seq DESC
     LIMIT coalesce(:limit, iif(:all, -1, 20)));

@@ -1,4 +1,4 @@
-SELECT 'the lesson has just been forgotten' AS refusal
+SELECT reflect_fail('the lesson has just been forgotten')
 WHERE NOT EXISTS (SELECT 1 FROM reflections WHERE id = :reflection_id);
 
 SELECT json_object(

@@ -1,33 +1,29 @@
--- Compiling SQL is a good part of the first answer's time, so work that is not always needed is in
--- the files of recall/.
-SELECT json_group_array(json_array(id, score, is_other_project, has_tags)) AS found,
-    iif(trim(:error) <> '', 'sql/tools/recall/by_error.sql', NULL) AS include
-FROM reflect_recall(:task, :tags, :limit, :scope);
+WITH report (json) AS MATERIALIZED (
+    SELECT reflect_report('auto', :error, 1) WHERE trim(:error) <> ''),
 
-SELECT json_group_array(json_object(
-        'reflection', json_object(
-            'id', r.id, 'task_description', task_description, 'critique', critique,
-            'lesson', lesson, 'outcome', outcome, 'pattern_id', pattern_id, 'tags', json(tags),
-            'confidence', confidence, 'validation_count', validation_count,
-            'contradiction_count', contradiction_count, 'created_at', created_at,
-            'last_recalled', last_recalled, 'project', project,
-            'is_other_project', json(iif(value ->> 2, 'true', 'false')),
-            'draft', '', 'error_signals', json('[]')),
-        'relevance_score', value ->> 1)) AS reflections,
-    json_group_array(r.id) AS ids,
-    count(*) > 0 AS needs_afterwards,
-    min(value ->> 3) AS has_tags,
-    iif(:full, 'sql/tools/recall/full.sql', NULL) AS include
-FROM json_each(:found) CROSS JOIN reflections r ON r.id = value ->> 0;
+-- Lessons written for the error come first, then those whose words fit the task or the error.
+candidates (id, score, is_other_project, has_tags, place) AS (
+    SELECT id, score, is_other_project, has_tags, k.rowid
+    FROM report, reflect_known_lessons(report.json, :tags, :limit, :scope) k
+    UNION ALL
+    SELECT id, score, is_other_project, has_tags, iif(trim(:error) <> '', NULL, rowid)
+    FROM reflect_recall(:task, :tags, :limit, :scope)
+    UNION ALL
+    -- Any two errors share some words, so a weak match says nothing.
+    SELECT id, score, is_other_project, has_tags, NULL
+    FROM reflect_recall(:error, :tags, :limit, :scope) WHERE trim(:error) <> '' AND score >= 0.6),
+found AS MATERIALIZED (
+    SELECT id, max(score) AS score, is_other_project, has_tags FROM candidates GROUP BY id
+    ORDER BY min(place) NULLS LAST, has_tags DESC, is_other_project, max(score) DESC
+    LIMIT coalesce(:limit, reflect_default_limit())),
 
 -- A recurring pattern bears on the task when a lesson found or the error is a case of it, when the
 -- task has half the words of its name, or when a tag is its language or on one of its lessons.
-SELECT json_group_array(id) AS watched, iif(count(*), 'sql/tools/recall/patterns.sql', NULL) AS include
-FROM (
+watched AS (
     SELECT id, occurrences, CASE
         WHEN id IN (
-            SELECT pattern_id FROM json_each(:ids) CROSS JOIN lesson_errors ON lesson_id = value
-            UNION ALL SELECT value FROM json_each(:error_patterns)) THEN 1
+            SELECT pattern_id FROM found CROSS JOIN lesson_errors ON lesson_id = found.id
+            UNION ALL SELECT pattern_id FROM report, reflect_errors(report.json)) THEN 1
         WHEN reflect_overlap(substr(id, instr(id, '-')), :task) >= 0.5 THEN 2
         WHEN EXISTS (
             SELECT 1 FROM json_each(:tags) tag
@@ -42,13 +38,25 @@ FROM (
         AND (:scope IS NOT 'project' OR EXISTS (
             SELECT 1 FROM pattern_occurrences
             WHERE pattern_id = p.id AND coalesce(project = reflect_project(), true)))
-    ORDER BY closeness, occurrences DESC LIMIT 5);
+    ORDER BY closeness, occurrences DESC LIMIT 5)
 
 SELECT json_object(
-    'reflections', json(:reflections),
-    'patterns_to_watch', json(coalesce(:patterns, '[]')),
+    'reflections', json_group_array(json_object(
+        'reflection', json_object(
+            'id', r.id, 'task_description', task, 'critique', critique,
+            'lesson', lesson, 'outcome', outcome, 'pattern_id', pattern_id, 'tags', json(tags),
+            'confidence', confidence, 'validation_count', validation_count,
+            'contradiction_count', contradiction_count, 'created_at', created_at,
+            'last_recalled', last_recalled, 'project', project,
+            'is_other_project', json(iif(is_other_project, 'true', 'false')),
+            'draft', iif(:full, draft, ''), 'error_signals', json(iif(:full, signals, '[]'))),
+        'relevance_score', score)),
+    'patterns_to_watch', json((
+        SELECT json_group_array(json((SELECT object FROM pattern_objects WHERE id = watched.id)))
+        FROM watched)),
     'note', nullif(trim(
-        iif(:has_tags = 0, 'No relevant lesson has all the tags, so these have some or none. ', '')
+        iif(min(has_tags) = 0, 'No relevant lesson has all the tags, so these have some or none. ', '')
         || coalesce('Searched by keyword only, as the semantic model cannot be used: '
             || reflect_semantic_fault(), '')), '')
-) AS result;
+) AS result
+FROM found CROSS JOIN all_lessons r USING (id);

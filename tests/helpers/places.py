@@ -32,3 +32,11 @@ def make_repository(folder):
     git(folder, "init")
     git(folder, "commit", "--allow-empty", "-m", "Start")
     return folder
+
+
+def fake_repository(folder):
+    """The least that git and reflect take for a repository, made without starting git."""
+    for name in ("objects", "refs"):
+        (folder / ".git" / name).mkdir(parents=True, exist_ok=True)
+    write(folder / ".git" / "HEAD", "ref: refs/heads/main\n")
+    return folder
