@@ -50,7 +50,8 @@ coverage: $(BUILD)/coverage
 test-matrix: $(addprefix test-matrix-,$(COMPILERS))
 
 # $(call test_extension,COMPILER,SQLITE VERSION,ENVIRONMENT)
-test_extension = $(call variant,$(1)) test CC=$(1) CFLAGS='-O2 -Werror' TEST_ENVIRONMENT='$(3)' \
+test_extension = $(call variant,$(1)) test CC=$(1) CFLAGS='-O2 -Werror' LINK_STATICALLY=no \
+	TEST_ENVIRONMENT='$(3)' \
 	PYTEST_FLAGS='$(VARIANT_TESTS) --extension-only --sqlite-version=$(strip $(2))'
 ON_NEWEST_SQLITE = LD_LIBRARY_PATH=$(abspath $(NEWEST_SQLITE))/lib \
 	PATH="$(abspath $(NEWEST_SQLITE))/bin:$(PATH)"

@@ -1,6 +1,6 @@
 #include "console/input.h"
 
-#include "config/utf16.h"
+#include "base/utf16.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,15 +77,16 @@ struct span input_text(struct command_context *command, struct span given, const
                                   LONGEST_TEXT >> 20);
         buffer_free(&input);
     }
+    struct decoder decoder = {0};
     struct buffer decoded = {0};
-    if (utf16_is_likely(buffer_span(&input))) {
-        utf16_decode(&decoded, buffer_span(&input));
-        buffer_free(&input);
-        input = decoded;
-    }
-    struct span text = arena_take(&command->variables.arena, &input);
+    buffer_add(&decoded, decoder_feed(&decoder, buffer_span(&input), true));
+    decoded.failed |= input.failed || decoder_failed(&decoder);
+    decoder_free(&decoder);
+    buffer_free(&input);
+    struct span text = arena_take(&command->variables.arena, &decoded);
     if (command_is_ok(command) && strlen(text.data) != text.size) {
-        command->code = error_set(&command->error, SQLITE_ERROR, "%s has a NUL byte in it", name);
+        command->code = error_set(&command->error, SQLITE_ERROR,
+                                  "%s has a NUL byte in it; save it as UTF-8", name);
     }
     span_take(&text, "\xef\xbb\xbf");
     return text;
