@@ -1,20 +1,24 @@
 /* SQL that the schema's triggers and migrations use to store lessons. */
 #include "lessons/prepare.h"
+#include "lessons/tags.h"
 #include "lessons/terms.h"
 #include "lessons/wording.h"
 #include "session/binding.h"
+#include "text/words.h"
 
-/* reflect_prepare_lesson(...): the one row that the view prepared_lessons takes. */
+/* reflect_prepare_lesson(...): the one row that the view prepared_lessons takes. The last
+ * argument is true for an import, or 'check' to get only the checked and redacted values. */
 static int prepare_lesson(struct sql_call *call) {
     struct span inputs[INPUT_COUNT];
     for (int i = 0; i < INPUT_COUNT; i++) {
         inputs[i] = sql_text(call, i);
     }
-    bool is_import =
-        call->arguments[INPUT_COUNT] && sqlite3_value_int(call->arguments[INPUT_COUNT]);
-    struct search search = {call->session, call->statements, &call->arena, &call->error};
+    sqlite3_value *given = call->arguments[INPUT_COUNT];
+    enum lesson_purpose purpose = given && sqlite3_value_int(given) ? PURPOSE_IMPORT : PURPOSE_WRITE;
+    purpose = span_is(sql_text(call, INPUT_COUNT), "check") ? PURPOSE_CHECK : purpose;
+    struct search search = {call->session, call->statements, &call->arena, &call->error, false};
     struct prepared_lesson prepared;
-    int code = lesson_prepare(&search, inputs, is_import, &prepared);
+    int code = lesson_prepare(&search, inputs, purpose, &prepared);
     if (code != SQLITE_OK) {
         return code;
     }
@@ -34,7 +38,7 @@ static int prepare_lesson(struct sql_call *call) {
     sql_give_blob(call, (struct span){vector, sizeof prepared.vector.values});
     sql_give_int(call, prepared.wording_key);
     sql_give_int(call, prepared.is_at_home);
-    return sql_give_int(call, !is_import);
+    return sql_give_int(call, purpose == PURPOSE_WRITE);
 }
 
 /* reflect_errors(signals): the distinct errors that a lesson would be about, named and redacted. */
@@ -74,7 +78,23 @@ static int key(struct sql_call *call) {
     return sql_give_int(call, wording_key(&wording));
 }
 
+/* reflect_tags(stored): always a JSON array of strings. */
+static int tags(struct sql_call *call) {
+    struct buffer json = {0};
+    buffer_add(&json, tags_mended(&call->arena, sql_text(call, 0)));
+    return sql_give_json(call, SQLITE_OK, &json);
+}
+
+/* reflect_fold(text): as tags compare. SQL's own lower() knows only ASCII. */
+static int fold(struct sql_call *call) {
+    struct buffer folded = {0};
+    words_fold(&folded, sql_text(call, 0));
+    return sql_give_buffer(call, SQLITE_OK, &folded);
+}
+
 static const struct sql_function functions[] = {
+    {"reflect_tags", 0, 1, SQL_PURE | SQL_GIVES_JSON, tags},
+    {"reflect_fold", 1, 1, SQL_PURE, fold},
     {"reflect_terms", 1, 2, SQL_PURE, terms},
     {"reflect_wording_key", 1, 1, SQL_PURE, key},
     {0},

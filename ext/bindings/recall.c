@@ -5,8 +5,12 @@
  *
  * Nothing here writes. */
 #include "recall/recall.h"
+#include "lessons/cues.h"
+#include "lessons/quotes.h"
 #include "recall/by_error.h"
+#include "recall/personal.h"
 #include "session/binding.h"
+#include "session/query_table.h"
 
 #include <math.h>
 
@@ -14,7 +18,11 @@
     "id, task, critique, lesson, outcome, tags, pattern_id, project, created_at, confidence,"      \
     "score, is_other_project,"
 
-enum { TEXT_COLUMNS = 9 };
+#define PERSONAL_COLUMNS "seq, id, task_description, critique, lesson, outcome, pattern_id, tags, confidence," \
+    "validation_count, contradiction_count, created_at, last_recalled, project, superseded_by"
+#define STATE_COLUMNS ", missing_path, caveat, is_personal"
+
+enum { TEXT_COLUMNS = 9, TAGS_COLUMN = 5 };
 
 struct request {
     struct search search;
@@ -23,23 +31,29 @@ struct request {
     size_t limit;
 };
 
+static struct search search_of(struct sql_call *call) {
+    return (struct search){call->session, call->statements, &call->arena, &call->error, false};
+}
+
 static int give_lesson(struct sql_call *call, const struct candidate *lesson, double score) {
     static const char sql[] = "SELECT id, task_description, critique, lesson, outcome, tags,"
-                              " pattern_id, project, created_at FROM reflections WHERE seq = ?1";
-    sqlite3_stmt *row = NULL;
-    int code = statements_get(call->statements, sql, &row, &call->error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
-    sqlite3_bind_int64(row, 1, lesson->seq);
-    code = sqlite3_step(row);
-    for (int i = 0; i < TEXT_COLUMNS; i++) {
-        sql_give_text(call, statement_text(row, i));
+                              " pattern_id, project, created_at FROM reflections WHERE id = ?1";
+    struct text_rows rows;
+    int code = search_rows(lesson->source, sql, &rows, lesson->id);
+    for (size_t i = 0; i < TEXT_COLUMNS; i++) {
+        struct span text = rows.count ? rows.cells[i] : (struct span){0};
+        sql_give_text(call, i == TAGS_COLUMN ? tags_mended(&call->arena, text) : text);
     }
     sql_give_real(call, lesson->confidence);
     sql_give_real(call, round(score * 1e4) / 1e4);
     sql_give_int(call, lesson->is_foreign);
-    return statement_finish(row, code, &call->error);
+    return code;
+}
+
+static void give_state(struct sql_call *call, const struct candidate *lesson) {
+    sql_give_text(call, span_of(lesson->missing_path));
+    sql_give_text(call, span_of(lesson->caveat));
+    sql_give_int(call, lesson->source->is_personal);
 }
 
 static int read_limit(struct sql_call *call, sqlite3_value *value, size_t *limit) {
@@ -58,7 +72,7 @@ static int read_limit(struct sql_call *call, sqlite3_value *value, size_t *limit
 /* Reads the tags, limit and scope, which both functions take after their first argument. */
 static int read_request(struct sql_call *call, struct request *request) {
     *request =
-        (struct request){.search = {call->session, call->statements, &call->arena, &call->error}};
+        (struct request){.search = search_of(call)};
     struct span scope = sql_text(call, 3);
     request->filter.is_project_only = span_is(scope, "project");
     if (scope.data && !request->filter.is_project_only && !span_is(scope, "all")) {
@@ -108,6 +122,7 @@ static int search_by_text(struct sql_call *call, struct request *request) {
     for (size_t i = 0; i < found.count && code == SQLITE_OK; i++) {
         code = give_lesson(call, found.items[i], found.items[i]->score);
         sql_give_int(call, has_tags);
+        give_state(call, found.items[i]);
     }
     return code;
 }
@@ -131,8 +146,9 @@ static int search_by_error(struct sql_call *call, struct request *request) {
         const struct known_lesson *match = &known.items[i];
         code = give_lesson(call, match->lesson, match->score);
         sql_give_int(call, has_tags);
-        sql_give_text(call, span_of(match->is_same_error ? "error" : "pattern"));
+        sql_give_text(call, span_of(known_lesson_reason(match)));
         sql_give_text(call, span_of(match->error->fingerprint));
+        give_state(call, match->lesson);
     }
     return code;
 }
@@ -147,10 +163,37 @@ static int known_lessons_table(struct sql_call *call) {
     return search_in_snapshot(call, search_by_error);
 }
 
-/* reflect_overlap(words, text): the share of the telling words that the text has too. */
-static int overlap(struct sql_call *call) {
+/* reflect_cued_lessons(kind [, subject]) */
+static int cued_lessons_table(struct sql_call *call) {
+    struct search search = search_of(call);
+    struct cued_lessons found;
+    int code = cues_find(&search, sql_text(call, 0), sql_text(call, 1), &found);
+    for (size_t i = 0; i < found.count && code == SQLITE_OK; i++) {
+        code = give_lesson(call, found.items[i].lesson, 1);
+        sql_give_text(call, span_of(found.items[i].cue));
+        give_state(call, found.items[i].lesson);
+    }
+    return code;
+}
+
+/* reflect_personal_lessons: the personal store's rows of `reflections`, superseded ones too. */
+static int personal_lessons_table(struct sql_call *call) {
+    static const char sql[] = "SELECT " PERSONAL_COLUMNS " FROM reflections";
+    struct search search = search_of(call);
+    const struct search *personal = search_next_store(&search);
+    return personal ? sql_give_query(call, personal->statements, sql) : SQLITE_OK;
+}
+
+/* reflect_use_personal(path): names the store whose lessons are recalled beside this one's. */
+static int use_personal(struct sql_call *call) {
+    int code = personal_use(call->session, sql_text(call, 0).data, &call->error);
+    return code == SQLITE_OK ? sql_give_text(call, sql_text(call, 0)) : code;
+}
+
+/* Of the telling words in the first argument, how many the second has too, and their share. */
+static int count_shared(struct sql_call *call, int *count, double *share) {
     if (!words_may_overlap(sql_text(call, 0), sql_text(call, 1))) {
-        return sql_give_real(call, 0);
+        return SQLITE_OK;
     }
     int code = session_start_search(call->session, &call->error);
     if (code != SQLITE_OK) {
@@ -159,11 +202,40 @@ static int overlap(struct sql_call *call) {
     struct query query;
     struct term_matches matches = {0};
     query_init(&query, call->session->stemmer, &call->arena, sql_text(call, 0));
+    query_match(&query, sql_text(call, 1), 1, &matches);
     for (size_t i = 0; i < query.count; i++) {
         query.terms[i].weight = !query.terms[i].is_everyday;
+        *count += !query.terms[i].is_everyday && matches.counts[i] > 0;
     }
-    query_match(&query, sql_text(call, 1), 1, &matches);
-    return sql_give_real(call, query_coverage(&query, &matches));
+    *share = query_coverage(&query, &matches);
+    return SQLITE_OK;
+}
+
+/* reflect_overlap(words, text) */
+static int overlap(struct sql_call *call) {
+    int count = 0;
+    double share = 0;
+    int code = count_shared(call, &count, &share);
+    return code == SQLITE_OK ? sql_give_real(call, share) : code;
+}
+
+/* reflect_evidence(error, text): above 0 when the text is about the error, and higher the surer. */
+static int evidence(struct sql_call *call) {
+    int count = 0;
+    double share = 0;
+    int code = count_shared(call, &count, &share);
+    if (code != SQLITE_OK || !count) {
+        return code == SQLITE_OK ? sql_give_real(call, 0) : code;
+    }
+    struct phrase text = phrase_of_text(&call->arena, sql_text(call, 1));
+    enum quoting quoting =
+        phrase_quoting(text, phrase_of_error(&call->arena, sql_text(call, 0).data));
+    if (quoting == QUOTES_ERROR ||
+        phrase_shares_name(text, phrase_of_text(&call->arena, sql_text(call, 0)))) {
+        return sql_give_real(call, 1 + share);
+    }
+    bool shares_enough = share >= (count > 1 ? 0.2 : 0.5);
+    return sql_give_real(call, shares_enough && quoting != QUOTES_ANOTHER ? share : 0);
 }
 
 /* reflect_semantic_fault(): why the last recall fell back to keywords, or NULL. */
@@ -180,16 +252,20 @@ static int default_limit(struct sql_call *call) {
 
 static const struct sql_function functions[] = {
     {"reflect_overlap", 2, 2, SQL_PURE, overlap},
+    {"reflect_evidence", 2, 2, SQL_PURE, evidence},
+    {"reflect_use_personal", 0, 1, SQLITE_DIRECTONLY, use_personal},
     {"reflect_semantic_fault", 0, 0, SQL_HARMLESS, semantic_fault},
     {"reflect_default_limit", 0, 0, SQL_HARMLESS, default_limit},
     {0},
 };
 
 static const struct sql_table tables[] = {
-    {"reflect_recall", LESSON_COLUMNS "has_tags", "for_query, with_tags, at_most, in_scope", 1,
+    {"reflect_recall", LESSON_COLUMNS "has_tags" STATE_COLUMNS, "for_query, with_tags, at_most, in_scope", 1,
      recall_table},
-    {"reflect_known_lessons", LESSON_COLUMNS "has_tags, matched_by, fingerprint",
+    {"reflect_known_lessons", LESSON_COLUMNS "has_tags, matched_by, fingerprint" STATE_COLUMNS,
      "for_signals, with_tags, at_most, in_scope, written_before", 1, known_lessons_table},
+    {"reflect_cued_lessons", LESSON_COLUMNS "cue" STATE_COLUMNS, "of_kind, for_subject", 1, cued_lessons_table},
+    {"reflect_personal_lessons", PERSONAL_COLUMNS, "", 0, personal_lessons_table},
     {0},
 };
 

@@ -66,7 +66,7 @@ static int compare_with(struct comparer *comparer, int64_t seq, bool seeks_simil
         struct wording wording = wording_of(search->arena, lesson);
         if (wordings_agree(comparer->wording, &wording)) {
             comparer->best_similarity = similarity;
-            comparer->comparison->original_seq = seq;
+            comparer->comparison->original_id = other->id;
         }
     }
     double score = seeks_similar ? likeness_to(&comparer->likeness, lesson, folded) : 0;
@@ -132,10 +132,10 @@ int compare_with_live(const struct search *search, struct span lesson,
     if (code == SQLITE_OK) {
         code = compare_with_same_words(comparer);
     }
-    if (code == SQLITE_OK && !comparison->original_seq) {
+    if (code == SQLITE_OK && !comparison->original_id) {
         code = compare_with_nearest(comparer, lesson);
     }
-    if (comparison->original_seq) {
+    if (comparison->original_id) {
         comparison->similar_count = 0;
     }
     return code;

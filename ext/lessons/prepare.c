@@ -30,12 +30,11 @@ static const struct text_rule {
 
 struct preparation {
     const struct search *search;
-    const struct span *inputs;
-    bool is_import;
+    struct span inputs[INPUT_COUNT];
+    enum lesson_purpose purpose;
     struct prepared_lesson *prepared;
     struct span *values;
     struct tags tags;
-    int64_t superseded_seq;
     struct span messages[SEARCHABLE_ERRORS];
 };
 
@@ -51,13 +50,55 @@ static int keep_sanitized(const struct search *search, struct span text, struct 
     return code;
 }
 
+/* Finds the lesson that this one replaces, or what has replaced that since, and takes from it what
+ * the write leaves out. */
+static int inherit(struct preparation *work) {
+    static const char sql[] =
+        "WITH RECURSIVE later (id) AS (SELECT id FROM reflect_find(?1, true) UNION"
+        " SELECT superseded_by FROM later CROSS JOIN reflections USING (id))"
+        " SELECT task_description, critique, outcome, reflect_tags(tags), id, seq"
+        " FROM later CROSS JOIN reflections r USING (id)"
+        " WHERE NOT EXISTS (SELECT 1 FROM reflections WHERE id = r.superseded_by)";
+    static const enum lesson_input inherited[] = {INPUT_TASK, INPUT_CRITIQUE, INPUT_OUTCOME,
+                                                  INPUT_TAGS};
+    const struct search *search = work->search;
+    struct span *inputs = work->inputs;
+    if (!inputs[INPUT_SUPERSEDES].size) {
+        return SQLITE_OK;
+    }
+    struct text_rows rows;
+    int code = search_rows(search, sql, &rows, inputs[INPUT_SUPERSEDES].data);
+    if (code != SQLITE_OK || !rows.count) {
+        return code != SQLITE_OK
+                   ? code
+                   : error_set(search->error, SQLITE_ERROR,
+                               "supersedes: no lesson has that id; pass one from similar or a "
+                               "recall");
+    }
+    const struct span *cell = rows.cells;
+    for (size_t i = 0; i < COUNT_OF(inherited); i++, cell++) {
+        struct span given = span_trim(inputs[inherited[i]]);
+        if (!given.size || (inherited[i] == INPUT_TAGS && span_is(given, "[]"))) {
+            inputs[inherited[i]] = *cell;
+        }
+    }
+    inputs[INPUT_SUPERSEDES] = cell[0];
+    struct candidate *old = NULL;
+    code = candidate_read(search, &(struct candidate_filter){0}, NULL, text_number(cell[1]), &old);
+    if (code == SQLITE_OK && old && old->is_foreign) {
+        return error_set(search->error, SQLITE_ERROR,
+                         "supersedes: that lesson is another project's; store yours without it");
+    }
+    return code;
+}
+
 static int read_texts(struct preparation *work) {
     struct error *error = work->search->error;
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(text_rules) && code == SQLITE_OK; i++) {
         const struct text_rule *rule = &text_rules[i];
         struct span text = work->inputs[rule->input];
-        size_t longest = rule->longest * (work->is_import ? IMPORT_LENIENCE : 1);
+        size_t longest = rule->longest * (work->purpose == PURPOSE_IMPORT ? IMPORT_LENIENCE : 1);
         if (!text.data && rule->is_required) {
             code = error_set(error, SQLITE_ERROR, "%s is required", rule->name);
         } else if (text.size > longest) {
@@ -67,7 +108,7 @@ static int read_texts(struct preparation *work) {
             code = keep_sanitized(work->search, text, &work->values[rule->input]);
         }
     }
-    if (code == SQLITE_OK && !work->is_import && !span_trim(work->values[INPUT_LESSON]).size) {
+    if (code == SQLITE_OK && work->purpose != PURPOSE_IMPORT && !span_trim(work->values[INPUT_LESSON]).size) {
         return error_set(error, SQLITE_ERROR, "lesson is empty; say what to do next time");
     }
     return code;
@@ -112,56 +153,25 @@ static int fill_defaults(struct preparation *work) {
     return SQLITE_OK;
 }
 
-/* Checks the ids against the store, and puts the time in the stored form. */
+/* Checks the id against the store, and puts the time in the stored form. */
 static int check_with_store(struct preparation *work) {
     static const char sql[] =
-        "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', iif(?1 GLOB '*[^0-9.]*' = 0, NULL, coalesce(?1, "
-        "'now'))),"
-        " EXISTS (SELECT 1 FROM lesson_writes WHERE write_id = ?2),"
-        " r.id, r.seq FROM (SELECT 1) LEFT JOIN reflections r"
-        " ON r.id = (SELECT lesson_id FROM lesson_writes WHERE write_id = ?3)";
+        "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', iif(?1 GLOB '*[^0-9.]*' = 0, NULL,"
+        " coalesce(?1, 'now'))), (SELECT 1 FROM lesson_writes WHERE write_id = ?2)";
     const struct search *search = work->search;
-    struct span *values = work->values;
-    sqlite3_stmt *row = NULL;
-    int code = statements_get(search->statements, sql, &row, search->error);
+    struct text_rows rows;
+    int code = search_rows(search, sql, &rows, work->inputs[INPUT_CREATED_AT].data,
+                           work->values[INPUT_ID].data);
     if (code != SQLITE_OK) {
         return code;
     }
-    sqlite3_bind_text(row, 1, work->inputs[INPUT_CREATED_AT].data, -1, SQLITE_STATIC);
-    sqlite3_bind_text(row, 2, values[INPUT_ID].data, -1, SQLITE_STATIC);
-    sqlite3_bind_text(row, 3, values[INPUT_SUPERSEDES].data, -1, SQLITE_STATIC);
-    code = sqlite3_step(row);
-    bool is_taken = sqlite3_column_int(row, 1);
-    bool is_unknown = values[INPUT_SUPERSEDES].data && sqlite3_column_type(row, 2) == SQLITE_NULL;
-    work->superseded_seq = sqlite3_column_int64(row, 3);
-    values[INPUT_CREATED_AT] = keep(search, statement_text(row, 0));
-    values[INPUT_SUPERSEDES] = keep(search, statement_text(row, 2));
-    code = statement_finish(row, code, search->error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
-    if (!values[INPUT_CREATED_AT].data) {
+    work->values[INPUT_CREATED_AT] = rows.cells[0];
+    if (!rows.cells[0].data) {
         return error_set(search->error, SQLITE_ERROR,
                          "created_at must be a time such as 2026-03-14T09:26:53Z");
     }
-    if (is_unknown) {
-        return error_set(search->error, SQLITE_ERROR,
-                         "supersedes: no lesson has that id; pass one from similar or a recall");
-    }
-    return is_taken ? error_set(search->error, SQLITE_CONSTRAINT, "id is already in use")
-                    : SQLITE_OK;
-}
-
-static int check_superseded(struct preparation *work) {
-    struct candidate *old = NULL;
-    int code = work->superseded_seq ? candidate_read(work->search, &(struct candidate_filter){0},
-                                                     NULL, work->superseded_seq, &old)
-                                    : SQLITE_OK;
-    if (code == SQLITE_OK && old && old->is_foreign) {
-        return error_set(work->search->error, SQLITE_ERROR,
-                         "supersedes: that lesson is another project's; store yours without it");
-    }
-    return code;
+    return rows.cells[1].data ? error_set(search->error, SQLITE_CONSTRAINT, "id is already in use")
+                              : SQLITE_OK;
 }
 
 static void add_link(struct buffer *links, const char *fingerprint, const char *message,
@@ -214,25 +224,23 @@ static int read_signals(struct preparation *work) {
 }
 
 /* The write goes to the lesson that it repeats, whose tags and terms it extends. */
-static int merge_into(struct preparation *work, int64_t seq) {
-    static const char sql[] = "SELECT id, tags, terms FROM reflections WHERE seq = ?1";
+static int merge_into(struct preparation *work, const char *id) {
+    static const char sql[] = "SELECT tags, terms FROM reflections WHERE id = ?1";
     const struct search *search = work->search;
-    sqlite3_stmt *row = NULL;
-    int code = statements_get(search->statements, sql, &row, search->error);
-    if (code != SQLITE_OK) {
+    struct text_rows rows;
+    int code = search_rows(search, sql, &rows, id);
+    if (code != SQLITE_OK || !rows.count) {
         return code;
     }
-    sqlite3_bind_int64(row, 1, seq);
-    code = sqlite3_step(row);
     struct tags tags = {0};
-    tags_add_stored(&tags, search->arena, statement_text(row, 1));
+    tags_add_stored(&tags, search->arena, rows.cells[0]);
     for (size_t i = 0; i < work->tags.count; i++) {
         tags_add(&tags, search->arena, span_of(work->tags.items[i].text));
     }
     work->tags = tags;
-    work->prepared->lesson_id = keep(search, statement_text(row, 0));
-    work->prepared->terms = keep(search, statement_text(row, 2));
-    return statement_finish(row, code, search->error);
+    work->prepared->lesson_id = span_of(id);
+    work->prepared->terms = rows.cells[1];
+    return SQLITE_OK;
 }
 
 static int find_duplicate(struct preparation *work) {
@@ -240,7 +248,7 @@ static int find_duplicate(struct preparation *work) {
     struct wording wording = wording_of(search->arena, work->values[INPUT_LESSON]);
     work->prepared->wording_key = wording_key(&wording);
     struct comparison comparison = {0};
-    int code = work->is_import
+    int code = work->purpose != PURPOSE_WRITE
                    ? SQLITE_OK
                    : compare_with_live(search, work->values[INPUT_LESSON], &wording,
                                        work->values[INPUT_SUPERSEDES].data, &comparison);
@@ -252,7 +260,7 @@ static int find_duplicate(struct preparation *work) {
     }
     buffer_add_char(&similar, ']');
     work->prepared->similar = arena_take(search->arena, &similar);
-    return code == SQLITE_OK && comparison.original_seq ? merge_into(work, comparison.original_seq)
+    return code == SQLITE_OK && comparison.original_id ? merge_into(work, comparison.original_id)
                                                         : code;
 }
 
@@ -271,24 +279,24 @@ static int make_searchable(struct preparation *work) {
         terms_extend(search->arena, prepared->terms, fields, FIELD_TERMS, is_duplicate);
     prepared->terms =
         terms_extend(search->arena, prepared->terms, work->messages, SEARCHABLE_ERRORS, true);
-    bool wants_vector = search->session->config.is_semantic && !is_duplicate && !work->is_import;
+    bool wants_vector = search->session->config.is_semantic && !is_duplicate && work->purpose == PURPOSE_WRITE;
     return wants_vector
                ? vector_make(search, fields, FIELD_TERMS, &prepared->vector, &prepared->has_vector)
                : SQLITE_OK;
 }
 
 int lesson_prepare(const struct search *search, const struct span inputs[INPUT_COUNT],
-                   bool is_import, struct prepared_lesson *prepared) {
+                   enum lesson_purpose purpose, struct prepared_lesson *prepared) {
     static int (*const steps[])(struct preparation *) = {
-        read_texts,       read_outcome, read_tags,      fill_defaults,   check_with_store,
-        check_superseded, read_signals, find_duplicate, make_searchable,
+        inherit, read_texts, read_outcome, read_tags, fill_defaults, check_with_store,
+        read_signals, find_duplicate, make_searchable,
     };
     *prepared = (struct prepared_lesson){0};
     struct preparation work = {.search = search,
-                               .inputs = inputs,
-                               .is_import = is_import,
+                               .purpose = purpose,
                                .prepared = prepared,
                                .values = prepared->values};
+    memcpy(work.inputs, inputs, sizeof work.inputs);
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(steps) && code == SQLITE_OK; i++) {
         code = steps[i](&work);

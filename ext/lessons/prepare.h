@@ -36,6 +36,11 @@ struct prepared_lesson {
     struct vector vector;
 };
 
-/* An import keeps the lesson apart from those that it repeats, so that order does not matter. */
+enum lesson_purpose {
+    PURPOSE_WRITE,
+    PURPOSE_IMPORT, /* kept apart from lessons that it repeats, so that order does not matter */
+    PURPOSE_CHECK,  /* only the checked and redacted values are wanted */
+};
+
 int lesson_prepare(const struct search *search, const struct span inputs[INPUT_COUNT],
-                   bool is_import, struct prepared_lesson *prepared);
+                   enum lesson_purpose purpose, struct prepared_lesson *prepared);

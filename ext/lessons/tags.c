@@ -62,14 +62,30 @@ int tags_add_given(struct tags *tags, struct arena *arena, struct span text, str
                            "tags must be an array of strings, such as [\"rust\", \"dates\"]");
 }
 
+static struct span without_brackets(struct span text) {
+    static const char marks[] = "[]{}\"' ";
+    while (text.size && strchr(marks, text.data[0])) {
+        text = span_from(text, 1);
+    }
+    while (text.size && strchr(marks, text.data[text.size - 1])) {
+        text.size--;
+    }
+    return text;
+}
+
 void tags_add_stored(struct tags *tags, struct arena *arena, struct span json) {
     struct json *array = NULL;
-    struct error ignored; /* what is not an array of strings holds no tags */
-    if (json_parse(arena, json, &array, &ignored) == SQLITE_NOMEM) {
-        arena->failed = true;
+    struct error ignored;
+    int code = json_parse(arena, json, &array, &ignored);
+    arena->failed = arena->failed || code == SQLITE_NOMEM;
+    if (code != SQLITE_OK || array->type != JSON_ARRAY) {
+        while (json.size) {
+            tags_add(tags, arena, without_brackets(span_take_until(&json, ',')));
+        }
+        return;
     }
     for (struct json *tag = json_items(array); tag; tag = tag->next) {
-        tags_add(tags, arena, tag->string);
+        tags_add(tags, arena, tag->type == JSON_NUMBER ? tag->source : tag->string);
     }
 }
 
@@ -89,6 +105,14 @@ void tags_add_json(struct buffer *out, const struct tags *tags) {
         json_add_string(out, span_of(tags->items[i].text));
     }
     buffer_add_char(out, ']');
+}
+
+struct span tags_mended(struct arena *arena, struct span stored) {
+    struct tags tags = {0};
+    struct buffer json = {0};
+    tags_add_stored(&tags, arena, stored);
+    tags_add_json(&json, &tags);
+    return arena_take(arena, &json);
 }
 
 struct span tags_as_words(const struct tags *tags, struct arena *arena) {

@@ -1,5 +1,7 @@
 #include "recall/candidates.h"
 
+#include "lessons/paths.h"
+
 enum { COLUMN_ID = FIELD_TERMS, COLUMN_CONFIDENCE, COLUMN_HAS_WORDINGS, COLUMN_IS_OWN };
 
 const float recall_field_weights[FIELD_COUNT] = {3, 1, 1, 1, 1};
@@ -81,7 +83,7 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
         return code;
     }
     sqlite3_bind_int64(row, 1, seq);
-    sqlite3_bind_text(row, 2, search->session->project, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, search->is_personal ? NULL : search->session->project, -1, SQLITE_STATIC);
     sqlite3_bind_int(row, 3, search->session->is_at_home);
     code = sqlite3_step(row);
     struct candidate *candidate = code == SQLITE_ROW && passes(search, filter, row)
@@ -89,6 +91,8 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
                                       : NULL;
     bool has_wordings = false;
     if (candidate) {
+        candidate->source = search;
+        candidate->caveat = "";
         candidate->seq = seq;
         candidate->id = arena_copy(search->arena, statement_text(row, COLUMN_ID));
         candidate->confidence = sqlite3_column_double(row, COLUMN_CONFIDENCE);
@@ -106,6 +110,24 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
     }
     match_fields(query, candidate->fields, &candidate->matches);
     return has_wordings ? choose_wording(search, query, candidate) : SQLITE_OK;
+}
+
+int candidate_check_paths(struct candidate *candidate) {
+    static const char sql[] = "SELECT value, lesson FROM lesson_cues JOIN reflections ON id = ?1"
+                              " WHERE lesson_id = ?1 AND kind = 'path' AND is_set";
+    const struct search *search = candidate->source;
+    struct text_rows rows = {0};
+    int code = candidate->is_foreign || search->is_personal
+                   ? SQLITE_OK
+                   : search_rows(search, sql, &rows, candidate->id);
+    for (size_t i = 0; i < rows.count && !candidate->missing_path; i++) {
+        const struct span *row = &rows.cells[2 * i];
+        if (path_is_missing(search->arena, search->session->checkout, row[0].data, row[1])) {
+            candidate->missing_path = row[0].data;
+            candidate->caveat = path_caveat(search->arena, row[0].data);
+        }
+    }
+    return code;
 }
 
 struct candidate **candidates_find(const struct candidates *candidates, int64_t seq) {

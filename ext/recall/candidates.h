@@ -17,11 +17,14 @@ enum feature {
 };
 
 struct candidate {
+    const struct search *source; /* the project's store or the personal one */
     int64_t seq;
     const char *id;
     struct span fields[FIELD_TERMS]; /* of the wording that fits the query best */
     double confidence;
     bool is_foreign; /* from another project */
+    const char *missing_path; /* NULL unless the lesson is stale; see candidate_check_paths */
+    const char *caveat;       /* "", or words about that path to put after the lesson */
     bool has_vector;
     struct term_matches matches;
     double features[FEATURE_COUNT];
@@ -43,6 +46,9 @@ struct candidates {
 /* Gives NULL for a lesson that is gone, superseded or filtered out. `query` may be NULL. */
 int candidate_read(const struct search *search, const struct candidate_filter *filter,
                    const struct query *query, int64_t seq, struct candidate **candidate);
+
+/* Sets missing_path and caveat. It asks the file system, so it is for lessons that will be shown. */
+int candidate_check_paths(struct candidate *candidate);
 
 /* The lesson's place in the list, or NULL. */
 struct candidate **candidates_find(const struct candidates *candidates, int64_t seq);

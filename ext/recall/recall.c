@@ -2,6 +2,7 @@
  * searched for too, since the other sentences would drown the one that matters. */
 #include "recall/recall.h"
 
+#include "recall/personal.h"
 #include "recall/relevance.h"
 #include "recall/shortlist.h"
 #include "recall/vectors.h"
@@ -238,17 +239,10 @@ static void keep_distinct(struct candidates *found, size_t limit) {
     found->count = kept;
 }
 
-int recall(const struct search *search, struct span text, const struct candidate_filter *filter,
-           size_t limit, struct candidates *found) {
-    *found = (struct candidates){0};
-    if (text.size > MAX_QUERY_SIZE) {
-        return error_set(search->error, SQLITE_ERROR, "the query is longer than %d bytes",
-                         MAX_QUERY_SIZE);
-    }
-    int code = session_start_search(search->session, search->error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
+/* Adds what one store holds to `found`. */
+static int search_store(const struct search *search, struct span text,
+                        const struct candidate_filter *filter, size_t limit,
+                        struct candidates *found) {
     struct pass pass = {.search = search,
                         .filter = filter,
                         .wanted = limit > CANDIDATES ? limit : CANDIDATES,
@@ -259,15 +253,34 @@ int recall(const struct search *search, struct span text, const struct candidate
                    tags_as_words(filter->tags, search->arena));
         pass.tag_words = &tag_words;
     }
+    struct candidates own = {0};
+    int code = search_for(&pass, text, &own);
+    if (code == SQLITE_OK && (!own.count || pass.query.count > SHORT_QUERY_TERMS)) {
+        code = search_sentences(&pass, text, &own);
+    }
+    for (size_t i = 0; i < own.count; i++) {
+        candidates_add(found, search->arena, own.items[i]);
+    }
+    return code;
+}
 
-    text = span_trim(text);
-    code = search_for(&pass, text, found);
-    if (code == SQLITE_OK && (!found->count || pass.query.count > SHORT_QUERY_TERMS)) {
-        code = search_sentences(&pass, text, found);
+int recall(const struct search *search, struct span text, const struct candidate_filter *filter,
+           size_t limit, struct candidates *found) {
+    *found = (struct candidates){0};
+    if (text.size > MAX_QUERY_SIZE) {
+        return error_set(search->error, SQLITE_ERROR, "the query is longer than %d bytes",
+                         MAX_QUERY_SIZE);
+    }
+    int code = session_start_search(search->session, search->error);
+    for (; search && code == SQLITE_OK; search = search_next_store(search)) {
+        code = search_store(search, span_trim(text), filter, limit, found);
     }
     if (found->count) {
         qsort(found->items, found->count, sizeof(struct candidate *), compare_found);
     }
     keep_distinct(found, limit);
+    for (size_t i = 0; i < found->count && code == SQLITE_OK; i++) {
+        code = candidate_check_paths(found->items[i]);
+    }
     return code;
 }

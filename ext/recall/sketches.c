@@ -1,5 +1,7 @@
 #include "recall/sketches.h"
 
+#include "recall/personal.h"
+
 enum { SKETCH_WORDS = EMBED_DIMENSIONS / 64, FIRST_CAPACITY = 1024 };
 
 struct sketch {
@@ -40,8 +42,12 @@ static unsigned distance(const struct sketch *a, const struct sketch *b) {
     return (unsigned)(per_pair * 0x0001000100010001U >> 48);
 }
 
-static bool make_room(struct session *session) {
-    struct sketches *old = session->sketches;
+static struct sketches **sketches_of(const struct search *search) {
+    return search->is_personal ? &search->session->personal->sketches : &search->session->sketches;
+}
+
+static bool make_room(struct sketches **kept) {
+    struct sketches *old = *kept;
     if (old && old->count < old->capacity) {
         return true;
     }
@@ -51,7 +57,7 @@ static bool make_room(struct session *session) {
         sqlite3_realloc64(old, sizeof header + header.capacity * sizeof(struct sketch));
     if (grown) {
         *grown = header;
-        session->sketches = grown;
+        *kept = grown;
     }
     return grown != NULL;
 }
@@ -59,21 +65,21 @@ static bool make_room(struct session *session) {
 static int catch_up(const struct search *search) {
     static const char sql[] = "SELECT id, lesson_seq, vector FROM lesson_vectors"
                               " WHERE id > ?1 AND model = '" EMBED_MODEL_NAME "' ORDER BY id";
-    struct session *session = search->session;
+    struct sketches **kept = sketches_of(search);
     sqlite3_stmt *row = NULL;
-    int code = make_room(session) ? statements_get(search->statements, sql, &row, search->error)
+    int code = make_room(kept) ? statements_get(search->statements, sql, &row, search->error)
                                   : error_no_memory(search->error);
     if (code != SQLITE_OK) {
         return code;
     }
-    bool is_committed = sqlite3_txn_state(session->db, NULL) != SQLITE_TXN_WRITE;
-    session->sketches->count = session->sketches->committed_count;
-    sqlite3_bind_int64(row, 1, session->sketches->committed_id);
+    bool is_committed = sqlite3_txn_state(search->statements->db, NULL) != SQLITE_TXN_WRITE;
+    (*kept)->count = (*kept)->committed_count;
+    sqlite3_bind_int64(row, 1, (*kept)->committed_id);
     while ((code = sqlite3_step(row)) == SQLITE_ROW) {
-        if (!make_room(session)) {
+        if (!make_room(kept)) {
             return statement_finish(row, SQLITE_NOMEM, search->error);
         }
-        struct sketches *sketches = session->sketches;
+        struct sketches *sketches = *kept;
         const int8_t *values = sqlite3_column_blob(row, 2);
         if (values && sqlite3_column_bytes(row, 2) == EMBED_DIMENSIONS) {
             sketches->items[sketches->count++] = sketch_of(values, sqlite3_column_int64(row, 1));
@@ -93,7 +99,7 @@ int sketches_near(const struct search *search, const int8_t *query, size_t wante
     if (code != SQLITE_OK) {
         return code;
     }
-    const struct sketches *sketches = search->session->sketches;
+    const struct sketches *sketches = *sketches_of(search);
     uint16_t *distances = sqlite3_malloc64((sketches->count + 1) * sizeof *distances);
     shortlist->rows = sqlite3_malloc64(wanted * sizeof *shortlist->rows);
     if (!distances || !shortlist->rows) {

@@ -1,5 +1,6 @@
 #include "session/session.h"
 
+#include "recall/personal.h"
 #include "recall/sketches.h"
 
 void session_close_embedder(struct session *session) {
@@ -21,6 +22,7 @@ void session_release(void *pointer) {
     session_config_changed(session);
     stemmer_free(session->stemmer);
     sketches_free(session->sketches);
+    personal_free(session->personal);
     config_free(&session->config);
     sqlite3_free(session->project);
     sqlite3_free(session->checkout);

@@ -22,6 +22,7 @@ struct session {
     struct embedder *embedder;
     struct stemmer *stemmer;
     struct sketches *sketches;
+    struct personal *personal; /* NULL until reflect_use_personal names the store */
 };
 
 /* Registers the extension on a connection. `*session` (optional) lives as long as it does. */

@@ -1,6 +1,6 @@
 -- Reading, storing, rating and forgetting lessons.
 
--- Superseded lessons too.
+-- Superseded lessons too. A lesson's signals include those of the lessons that it replaced.
 CREATE VIEW all_lessons AS
 SELECT id, task_description AS task, critique, lesson, outcome, tags, pattern_id, confidence,
     validation_count, contradiction_count, project, created_at, last_recalled, draft,
@@ -9,9 +9,13 @@ SELECT id, task_description AS task, critique, lesson, outcome, tags, pattern_id
             'passed', json(CASE WHEN undecided THEN 'null' WHEN passed THEN 'true' ELSE 'false' END),
             'summary', summary,
             'errors', json(errors_json)))
-        FROM eval_signals WHERE reflection_id = r.id) AS signals,
+        FROM (
+            WITH RECURSIVE line (id) AS (
+                SELECT r.id UNION SELECT o.id FROM line, reflections o ON o.superseded_by = line.id)
+            SELECT *, min(s.id) AS first FROM line CROSS JOIN eval_signals s ON reflection_id = line.id
+            GROUP BY evaluator, passed, summary, errors_json ORDER BY first)) AS signals,
     (SELECT max(id) FROM reflections WHERE superseded_by = r.id) AS supersedes,
-    superseded_by
+    superseded_by, author
 FROM reflections r;
 
 CREATE VIEW lessons AS
@@ -48,6 +52,16 @@ CREATE VIEW prepared_lessons (write_id, lesson_id, task, critique, lesson, outco
 SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
 
 CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEGIN
+    -- A repeated write may add to tags that were edited, and bring back an error that was unlinked.
+    INSERT INTO lesson_edits
+    SELECT e.* FROM reflections r
+    CROSS JOIN reflect_edits(id, task_description, critique, lesson, outcome, new.tags) e
+    WHERE id = new.lesson_id AND field = 'tags'
+        AND EXISTS (SELECT 1 FROM lesson_edits WHERE lesson_id = id AND field = 'tags');
+    UPDATE lesson_cues SET is_set = true, changed_at = max(changed_at, new.created_at)
+    WHERE lesson_id = new.lesson_id AND kind = 'error' AND NOT is_set
+        AND value IN (SELECT link.value ->> 'fingerprint' FROM json_each(new.errors) link);
+
     INSERT INTO reflections (id, task_description, critique, lesson, outcome, tags, draft,
         pattern_id, project, at_home, created_at, wording_key, terms, similar)
     VALUES (new.lesson_id, new.task, new.critique, new.lesson, new.outcome, new.tags, new.draft,
@@ -86,17 +100,14 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
     FROM json_each(new.errors) WHERE true
     ON CONFLICT DO NOTHING;
 
-    -- A replacement answers the errors of the lesson that it replaces.
-    INSERT INTO lesson_errors (lesson_id, fingerprint, pattern_id, message)
-    SELECT new.lesson_id, fingerprint, pattern_id, message FROM lesson_errors
-    WHERE lesson_id = new.supersedes
+    -- A replacement starts with the cues of the lesson that it replaces.
+    INSERT INTO lesson_cues
+    SELECT new.lesson_id, kind, value, new.created_at, true FROM lesson_cues
+    WHERE lesson_id = new.supersedes AND is_set AND kind NOT IN ('error', 'path')
+    UNION ALL
+    SELECT new.lesson_id, 'path', value, '', true FROM json_each(reflect_paths(new.lesson))
+    WHERE new.is_news
     ON CONFLICT DO NOTHING;
-
-    INSERT INTO eval_signals (reflection_id, evaluator, passed, undecided, summary, errors_json)
-    SELECT new.lesson_id, evaluator, passed, undecided, summary, errors_json FROM eval_signals theirs
-    WHERE reflection_id = new.supersedes AND NOT EXISTS (
-        SELECT 1 FROM eval_signals
-        WHERE reflection_id = new.lesson_id AND errors_json = theirs.errors_json);
 
     -- A pattern that a fresh incident or the replaced lesson has counted is not counted again.
     INSERT INTO new_occurrences (pattern_id, category, description, event, project, created_at)
@@ -121,6 +132,8 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
             AND opened_at <= new.created_at
             AND julianday(active_at) > julianday(new.created_at) - 1
         GROUP BY fingerprint);
+
+    INSERT INTO changed_lessons SELECT new.lesson_id WHERE new.supersedes NOTNULL;
 END;
 
 CREATE TRIGGER lessons_delete INSTEAD OF DELETE ON lessons BEGIN

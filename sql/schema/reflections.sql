@@ -25,6 +25,14 @@ CREATE TRIGGER reflections_ad AFTER DELETE ON reflections BEGIN
     INSERT INTO forgotten (id)
     SELECT old.id UNION SELECT id FROM merged_writes WHERE lesson_id = old.id
     ON CONFLICT DO NOTHING;
+    -- Its successor goes on answering its errors.
+    UPDATE eval_signals SET reflection_id = old.superseded_by
+    WHERE reflection_id = old.id AND old.superseded_by IN (SELECT id FROM reflections);
+    INSERT INTO lesson_cues SELECT id, kind, value, changed_at, is_set FROM lesson_cues, reflections
+    WHERE lesson_id = old.id AND kind = 'error' AND id = old.superseded_by ON CONFLICT DO NOTHING;
+    DELETE FROM lesson_cues WHERE lesson_id = old.id;
+    DELETE FROM lesson_edits WHERE lesson_id = old.id;
+    DELETE FROM loose_facts WHERE lesson_id = old.id;
     DELETE FROM merged_writes WHERE lesson_id = old.id;
     DELETE FROM supersessions WHERE lesson_id = old.id;
     DELETE FROM eval_signals WHERE reflection_id = old.id;
