@@ -56,7 +56,7 @@ static int caveat(struct sql_call *call) {
 
 /* reflect_lesson_vector(task, critique, lesson, tags): as stored, or empty without the model. */
 static int lesson_vector(struct sql_call *call) {
-    struct search search = {call->session, NULL, &call->arena, &call->error, false};
+    struct search search = {call->session, NULL, &call->arena, &call->error};
     struct span fields[FIELD_TERMS];
     for (int i = 0; i < FIELD_TERMS; i++) {
         fields[i] = sql_text(call, i);

@@ -14,9 +14,10 @@ static int prepare_lesson(struct sql_call *call) {
         inputs[i] = sql_text(call, i);
     }
     sqlite3_value *given = call->arguments[INPUT_COUNT];
-    enum lesson_purpose purpose = given && sqlite3_value_int(given) ? PURPOSE_IMPORT : PURPOSE_WRITE;
+    enum lesson_purpose purpose =
+        given && sqlite3_value_int(given) ? PURPOSE_IMPORT : PURPOSE_WRITE;
     purpose = span_is(sql_text(call, INPUT_COUNT), "check") ? PURPOSE_CHECK : purpose;
-    struct search search = {call->session, call->statements, &call->arena, &call->error, false};
+    struct search search = {call->session, call->statements, &call->arena, &call->error};
     struct prepared_lesson prepared;
     int code = lesson_prepare(&search, inputs, purpose, &prepared);
     if (code != SQLITE_OK) {

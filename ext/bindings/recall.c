@@ -18,7 +18,8 @@
     "id, task, critique, lesson, outcome, tags, pattern_id, project, created_at, confidence,"      \
     "score, is_other_project,"
 
-#define PERSONAL_COLUMNS "seq, id, task_description, critique, lesson, outcome, pattern_id, tags, confidence," \
+#define PERSONAL_COLUMNS                                                                           \
+    "seq, id, task_description, critique, lesson, outcome, pattern_id, tags, confidence,"          \
     "validation_count, contradiction_count, created_at, last_recalled, project, superseded_by"
 #define STATE_COLUMNS ", missing_path, caveat, is_personal"
 
@@ -32,7 +33,7 @@ struct request {
 };
 
 static struct search search_of(struct sql_call *call) {
-    return (struct search){call->session, call->statements, &call->arena, &call->error, false};
+    return (struct search){call->session, call->statements, &call->arena, &call->error};
 }
 
 static int give_lesson(struct sql_call *call, const struct candidate *lesson, double score) {
@@ -53,7 +54,7 @@ static int give_lesson(struct sql_call *call, const struct candidate *lesson, do
 static void give_state(struct sql_call *call, const struct candidate *lesson) {
     sql_give_text(call, span_of(lesson->missing_path));
     sql_give_text(call, span_of(lesson->caveat));
-    sql_give_int(call, lesson->source->is_personal);
+    sql_give_int(call, search_is_personal(lesson->source));
 }
 
 static int read_limit(struct sql_call *call, sqlite3_value *value, size_t *limit) {
@@ -71,8 +72,7 @@ static int read_limit(struct sql_call *call, sqlite3_value *value, size_t *limit
 
 /* Reads the tags, limit and scope, which both functions take after their first argument. */
 static int read_request(struct sql_call *call, struct request *request) {
-    *request =
-        (struct request){.search = search_of(call)};
+    *request = (struct request){.search = search_of(call)};
     struct span scope = sql_text(call, 3);
     request->filter.is_project_only = span_is(scope, "project");
     if (scope.data && !request->filter.is_project_only && !span_is(scope, "all")) {
@@ -260,11 +260,12 @@ static const struct sql_function functions[] = {
 };
 
 static const struct sql_table tables[] = {
-    {"reflect_recall", LESSON_COLUMNS "has_tags" STATE_COLUMNS, "for_query, with_tags, at_most, in_scope", 1,
-     recall_table},
+    {"reflect_recall", LESSON_COLUMNS "has_tags" STATE_COLUMNS,
+     "for_query, with_tags, at_most, in_scope", 1, recall_table},
     {"reflect_known_lessons", LESSON_COLUMNS "has_tags, matched_by, fingerprint" STATE_COLUMNS,
      "for_signals, with_tags, at_most, in_scope, written_before", 1, known_lessons_table},
-    {"reflect_cued_lessons", LESSON_COLUMNS "cue" STATE_COLUMNS, "of_kind, for_subject", 1, cued_lessons_table},
+    {"reflect_cued_lessons", LESSON_COLUMNS "cue" STATE_COLUMNS, "of_kind, for_subject", 1,
+     cued_lessons_table},
     {"reflect_personal_lessons", PERSONAL_COLUMNS, "", 0, personal_lessons_table},
     {0},
 };

@@ -7,7 +7,7 @@
 enum { MOST_SIMILAR = 3 };
 
 struct comparison {
-    const char *original_id;              /* the lesson that this one repeats, or NULL */
+    const char *original_id;           /* the lesson that this one repeats, or NULL */
     const char *similar[MOST_SIMILAR]; /* otherwise the ids of those it resembles, best first */
     size_t similar_count;
 };

@@ -108,7 +108,8 @@ static int read_texts(struct preparation *work) {
             code = keep_sanitized(work->search, text, &work->values[rule->input]);
         }
     }
-    if (code == SQLITE_OK && work->purpose != PURPOSE_IMPORT && !span_trim(work->values[INPUT_LESSON]).size) {
+    if (code == SQLITE_OK && work->purpose != PURPOSE_IMPORT &&
+        !span_trim(work->values[INPUT_LESSON]).size) {
         return error_set(error, SQLITE_ERROR, "lesson is empty; say what to do next time");
     }
     return code;
@@ -261,7 +262,7 @@ static int find_duplicate(struct preparation *work) {
     buffer_add_char(&similar, ']');
     work->prepared->similar = arena_take(search->arena, &similar);
     return code == SQLITE_OK && comparison.original_id ? merge_into(work, comparison.original_id)
-                                                        : code;
+                                                       : code;
 }
 
 static int make_searchable(struct preparation *work) {
@@ -279,7 +280,8 @@ static int make_searchable(struct preparation *work) {
         terms_extend(search->arena, prepared->terms, fields, FIELD_TERMS, is_duplicate);
     prepared->terms =
         terms_extend(search->arena, prepared->terms, work->messages, SEARCHABLE_ERRORS, true);
-    bool wants_vector = search->session->config.is_semantic && !is_duplicate && work->purpose == PURPOSE_WRITE;
+    bool wants_vector =
+        search->session->config.is_semantic && !is_duplicate && work->purpose == PURPOSE_WRITE;
     return wants_vector
                ? vector_make(search, fields, FIELD_TERMS, &prepared->vector, &prepared->has_vector)
                : SQLITE_OK;
@@ -288,14 +290,12 @@ static int make_searchable(struct preparation *work) {
 int lesson_prepare(const struct search *search, const struct span inputs[INPUT_COUNT],
                    enum lesson_purpose purpose, struct prepared_lesson *prepared) {
     static int (*const steps[])(struct preparation *) = {
-        inherit, read_texts, read_outcome, read_tags, fill_defaults, check_with_store,
-        read_signals, find_duplicate, make_searchable,
+        inherit,          read_texts,   read_outcome,   read_tags,       fill_defaults,
+        check_with_store, read_signals, find_duplicate, make_searchable,
     };
     *prepared = (struct prepared_lesson){0};
-    struct preparation work = {.search = search,
-                               .purpose = purpose,
-                               .prepared = prepared,
-                               .values = prepared->values};
+    struct preparation work = {
+        .search = search, .purpose = purpose, .prepared = prepared, .values = prepared->values};
     memcpy(work.inputs, inputs, sizeof work.inputs);
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(steps) && code == SQLITE_OK; i++) {

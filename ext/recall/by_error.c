@@ -92,7 +92,8 @@ static int find_by_quote(const struct finder *finder, struct known_lesson match)
         "  ON fingerprint = value CROSS JOIN reflections o ON o.id = e.lesson_id"
         "  WHERE kind = 'error' AND is_set AND instr(lower(?3), lower(message))) found"
         " CROSS JOIN reflections r USING (seq) WHERE" IS_OLD_ENOUGH " AND NOT EXISTS (SELECT 1"
-        " FROM lesson_cues WHERE lesson_id = r.id AND kind = 'error' AND value = ?4 AND NOT is_set)";
+        " FROM lesson_cues WHERE lesson_id = r.id AND kind = 'error' AND value = ?4 AND NOT "
+        "is_set)";
     const struct search *search = finder->search;
     const char *message = match.error->message;
     struct buffer query = {0};
@@ -189,7 +190,8 @@ int recall_by_error(const struct search *search, const struct signals *signals,
                     struct known_lessons *known) {
     *known = (struct known_lessons){0};
     int code = SQLITE_OK;
-    for (; search && signals->cause_count && code == SQLITE_OK; search = search_next_store(search)) {
+    for (; search && signals->cause_count && code == SQLITE_OK;
+         search = search_next_store(search)) {
         code = search_store(&(struct finder){search, filter, before, known}, signals, limit);
     }
     if (known->count) {

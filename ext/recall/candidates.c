@@ -83,7 +83,8 @@ int candidate_read(const struct search *search, const struct candidate_filter *f
         return code;
     }
     sqlite3_bind_int64(row, 1, seq);
-    sqlite3_bind_text(row, 2, search->is_personal ? NULL : search->session->project, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, search_is_personal(search) ? NULL : search->session->project, -1,
+                      SQLITE_STATIC);
     sqlite3_bind_int(row, 3, search->session->is_at_home);
     code = sqlite3_step(row);
     struct candidate *candidate = code == SQLITE_ROW && passes(search, filter, row)
@@ -117,7 +118,7 @@ int candidate_check_paths(struct candidate *candidate) {
                               " WHERE lesson_id = ?1 AND kind = 'path' AND is_set";
     const struct search *search = candidate->source;
     struct text_rows rows = {0};
-    int code = candidate->is_foreign || search->is_personal
+    int code = candidate->is_foreign || search_is_personal(search)
                    ? SQLITE_OK
                    : search_rows(search, sql, &rows, candidate->id);
     for (size_t i = 0; i < rows.count && !candidate->missing_path; i++) {

@@ -22,7 +22,7 @@ struct candidate {
     const char *id;
     struct span fields[FIELD_TERMS]; /* of the wording that fits the query best */
     double confidence;
-    bool is_foreign; /* from another project */
+    bool is_foreign;          /* from another project */
     const char *missing_path; /* NULL unless the lesson is stale; see candidate_check_paths */
     const char *caveat;       /* "", or words about that path to put after the lesson */
     bool has_vector;
@@ -47,7 +47,8 @@ struct candidates {
 int candidate_read(const struct search *search, const struct candidate_filter *filter,
                    const struct query *query, int64_t seq, struct candidate **candidate);
 
-/* Sets missing_path and caveat. It asks the file system, so it is for lessons that will be shown. */
+/* Sets missing_path and caveat. It asks the file system, so it is for lessons that will be shown.
+ */
 int candidate_check_paths(struct candidate *candidate);
 
 /* The lesson's place in the list, or NULL. */

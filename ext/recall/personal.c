@@ -49,7 +49,7 @@ static int connect_to(struct personal *personal, struct error *error) {
 
 const struct search *search_next_store(const struct search *search) {
     struct personal *personal = search->session->personal;
-    if (search->is_personal || !personal || access(personal->path, R_OK) != 0) {
+    if (search_is_personal(search) || !personal || access(personal->path, R_OK) != 0) {
         return NULL;
     }
     struct error ignored; /* `reflect doctor` tells */
@@ -63,7 +63,6 @@ const struct search *search_next_store(const struct search *search) {
     if (next) {
         *next = *search;
         next->statements = &personal->statements;
-        next->is_personal = true;
     }
     return next;
 }

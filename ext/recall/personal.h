@@ -14,5 +14,6 @@ int personal_use(struct session *session, const char *path, struct error *error)
 void personal_free(struct personal *personal);
 
 /* After a search of the project's store, the same search of the personal one. NULL after that, and
- * when the personal store is missing or cannot be read, which must not hide the project's lessons. */
+ * when the personal store is missing or cannot be read, which must not hide the project's lessons.
+ */
 const struct search *search_next_store(const struct search *search);

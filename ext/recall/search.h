@@ -9,8 +9,11 @@ struct search {
     struct statements *statements;
     struct arena *arena; /* holds the results; its owner checks `failed` */
     struct error *error;
-    bool is_personal; /* `statements` are those of the user's personal store */
 };
+
+static inline bool search_is_personal(const struct search *search) {
+    return search->statements->db != search->session->db;
+}
 
 /* A query's whole result as text, row after row. NULL is absent text. */
 struct text_rows {

@@ -43,7 +43,8 @@ static unsigned distance(const struct sketch *a, const struct sketch *b) {
 }
 
 static struct sketches **sketches_of(const struct search *search) {
-    return search->is_personal ? &search->session->personal->sketches : &search->session->sketches;
+    return search_is_personal(search) ? &search->session->personal->sketches
+                                      : &search->session->sketches;
 }
 
 static bool make_room(struct sketches **kept) {
@@ -68,7 +69,7 @@ static int catch_up(const struct search *search) {
     struct sketches **kept = sketches_of(search);
     sqlite3_stmt *row = NULL;
     int code = make_room(kept) ? statements_get(search->statements, sql, &row, search->error)
-                                  : error_no_memory(search->error);
+                               : error_no_memory(search->error);
     if (code != SQLITE_OK) {
         return code;
     }

@@ -26,7 +26,7 @@ def shell(path, script):
 
 def test_the_whole_loop_works_in_the_shell_alone(tmp_path):
     assert shell(tmp_path / "store.db", SCRIPT).stdout.splitlines() == [
-        "1",
+        "2",
         "one|0",
         "Return an error|0.75",
         "0",
