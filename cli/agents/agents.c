@@ -2,119 +2,111 @@
 
 #include "host/files.h"
 
-const struct agent known_agents[] = {
-    {
-        .name = "claude-code",
-        .server_file = {".mcp.json", ".claude.json"},
-        .hooks_file = {".claude/settings.json", ".claude/settings.json"},
-        .folder_variable = "CLAUDE_CONFIG_DIR",
-        .servers_key = "mcpServers",
-        .server_has_type = true,
-        .events = {{"SessionStart", false},
-                   {"UserPromptSubmit", false},
-                   {"PostToolUse", true},
-                   {"PostToolUseFailure", true}},
-        .shell_tool = "Bash",
-        .handler_start = "\"type\":\"command\",",
-        .handler_timeout = 10,
-        .next_step = "Restart Claude Code, and approve the server if it asks.",
-    },
-    {
-        .name = "codex",
-        .server_file = {".codex/config.toml", ".codex/config.toml"},
-        .hooks_file = {".codex/hooks.json", ".codex/hooks.json"},
-        .folder_variable = "CODEX_HOME",
-        .servers_key = "mcp_servers",
-        .events = {{"SessionStart", false}, {"UserPromptSubmit", false}, {"PostToolUse", true}},
-        .shell_tool = "Bash",
-        .handler_start = "\"type\":\"command\",",
-        .handler_timeout = 10,
-        .next_step = "Restart Codex and trust the hooks in /hooks. It skips them until then.",
-    },
-    {
-        .name = "gemini",
-        .server_file = {".gemini/settings.json", ".gemini/settings.json"},
-        .hooks_file = {".gemini/settings.json", ".gemini/settings.json"},
-        .dialect = JSON_WITH_COMMENTS,
-        .servers_key = "mcpServers",
-        .events = {{"SessionStart", false}, {"BeforeAgent", false}, {"AfterTool", true}},
-        .shell_tool = "run_shell_command",
-        .handler_start = "\"name\":\"reflect\",\"type\":\"command\",",
-        .handler_timeout = 10000,
-        .next_step = "Restart Gemini CLI. It starts the server only in a trusted folder.",
-    },
-    {
-        .name = "cursor",
-        .server_file = {".cursor/mcp.json", ".cursor/mcp.json"},
-        .hooks_file = {".cursor/hooks.json", ".cursor/hooks.json"},
-        .dialect = JSON_WITH_TRAILING_COMMAS,
-        .servers_key = "mcpServers",
-        .server_has_type = true,
-        .events = {{"sessionStart", false},
-                   {"beforeSubmitPrompt", false},
-                   {"postToolUse", true},
-                   {"postToolUseFailure", true}},
-        .shell_tool = "Shell",
-        .handler_start = "",
-        .handler_timeout = 10,
-        .has_flat_hooks = true,
-        .next_step = "Restart Cursor.",
-    },
-    {
-        .name = "claude-desktop",
-        .server_file = {NULL, "Claude/claude_desktop_config.json"},
-        .is_application = true,
-        .servers_key = "mcpServers",
-        .next_step = "Restart Claude Desktop.",
-    },
-    {
-        .name = "vscode",
-        .server_file = {".vscode/mcp.json", "Code/User/mcp.json"},
-        .is_application = true,
-        .dialect = JSON_WITH_TRAILING_COMMAS,
-        .servers_key = "servers",
-        .server_has_type = true,
-        .next_step = "Reload VS Code, and trust the server if it asks.",
-    },
-    {0},
-};
+#include <unistd.h>
 
 const struct agent *agent_named(const char *name) {
     for (const struct agent *agent = known_agents; agent->name; agent++) {
-        if (strcmp(agent->name, name) == 0) {
+        if (span_is(span_of(name), agent->name)) {
             return agent;
         }
     }
     return NULL;
 }
 
-size_t agent_event_count(const struct agent *agent) {
-    size_t count = 0;
-    while (count < MOST_HOOK_EVENTS && agent->events[count].name) {
-        count++;
+void add_agent_names(struct buffer *out, bool needs_hooks) {
+    const char *waiting = NULL;
+    const char *separator = "";
+    for (const struct agent *agent = known_agents; agent->name; agent++) {
+        if (needs_hooks && !agent->events) {
+            continue;
+        }
+        if (waiting) {
+            buffer_printf(out, "%s%s", separator, waiting);
+            separator = ", ";
+        }
+        waiting = agent->name;
     }
-    return count;
+    buffer_printf(out, " or %s", waiting);
 }
 
-static const char *applications_folder(struct arena *arena) {
+bool tools_include(const char *tools, struct span tool) {
+    for (struct span rest = span_of(tools); rest.size;) {
+        struct span name = span_take_until(&rest, '|');
+        if (name.size == tool.size && !sqlite3_strnicmp(name.data, tool.data, (int)name.size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void add_filled_form(struct buffer *out, const char *form, const char *names,
+                     const struct span *values) {
+    for (struct span rest = span_of(form); rest.size;) {
+        buffer_add(out, span_take_until(&rest, '?'));
+        const struct span *value = values;
+        for (struct span others = span_of(names); others.size; value++) {
+            struct span name = span_take_until(&others, ' ');
+            if (span_same(span_head(rest, name.size), name)) {
+                json_add_string(out, *value);
+                rest = span_from(rest, name.size);
+                break;
+            }
+        }
+    }
+}
+
+static const char *user_folder(struct arena *arena, enum user_folder folder) {
+    switch (folder) {
+    case IN_HOME:
+        return home_folder(arena);
+    case IN_XDG_DATA:
+        return xdg_folder(arena, "XDG_DATA_HOME", ".local/share");
 #ifdef __APPLE__
-    return path_join(arena, home_folder(arena), "Library/Application Support");
-#else
-    return xdg_folder(arena, "XDG_CONFIG_HOME", ".config");
+    case IN_APPLICATION_SETTINGS:
+        return path_join(arena, home_folder(arena), "Library/Application Support");
 #endif
+    default:
+        return xdg_folder(arena, "XDG_CONFIG_HOME", ".config");
+    }
+}
+
+/* A moved folder also holds the files that otherwise stand beside it. */
+static const char *user_path(struct arena *arena, const struct agent *agent,
+                             enum user_folder folder, const char *path) {
+    const char *moved = agent->folder_variable ? environment_value(agent->folder_variable) : NULL;
+    if (!moved || !path) {
+        return path_join(arena, user_folder(arena, folder), path);
+    }
+    const char *slash = strchr(path, '/');
+    return path_join(arena, path_join(arena, path_real(arena, "."), moved),
+                     slash ? slash + 1 : path);
 }
 
 const char *agent_file_path(struct arena *arena, const struct agent *agent,
-                            const struct settings_file *file, enum scope scope,
-                            const char *checkout) {
-    if (scope == SCOPE_PROJECT) {
-        return path_join(arena, checkout, file->in_project);
+                            const char *const files[SCOPE_COUNT], enum scope scope,
+                            const char *folder) {
+    return scope == SCOPE_USER ? user_path(arena, agent, agent->user_folder_is, files[scope])
+                               : path_join(arena, folder, files[scope]);
+}
+
+const char *agent_transcripts_path(struct arena *arena, const struct agent *agent) {
+    return user_path(arena, agent, agent->transcripts_are, agent->transcripts);
+}
+
+bool agent_is_present(struct arena *arena, const struct agent *agent) {
+    const char *folder =
+        path_join(arena, user_folder(arena, agent->user_folder_is), agent->user_folder);
+    return path_exists(folder) || (agent->program && program_on_path(arena, agent->program)) ||
+           (agent->folder_variable && environment_value(agent->folder_variable));
+}
+
+const char *program_on_path(struct arena *arena, const char *name) {
+    for (struct span folders = span_of(environment_value("PATH")); folders.size;) {
+        const char *folder = arena_copy(arena, span_take_until(&folders, ':'));
+        const char *path = path_join(arena, folder, name);
+        if (path && access(path, X_OK) == 0) {
+            return path;
+        }
     }
-    const char *moved = agent->folder_variable ? environment_value(agent->folder_variable) : NULL;
-    if (moved && file->for_user) {
-        const char *folder = path_join(arena, path_real(arena, "."), moved);
-        return path_join(arena, folder, path_name(file->for_user));
-    }
-    const char *folder = agent->is_application ? applications_folder(arena) : home_folder(arena);
-    return path_join(arena, folder, file->for_user);
+    return NULL;
 }

@@ -34,30 +34,39 @@ static int read_input(struct buffer *input, struct error *error) {
     return error_set(error, SQLITE_TOOBIG, "the event is larger than %d bytes", LARGEST_EVENT);
 }
 
+static int answer(const struct invocation *invocation, struct span input, struct arena *arena,
+                  struct error *error) {
+    const struct agent *agent = agent_named(invocation_option(invocation, "agent"));
+    struct buffer text = {0};
+    if (!agent || !agent->events) {
+        add_agent_names(&text, true);
+        return error_set(error, SQLITE_ERROR, "--agent must be %s", arena_take(arena, &text).data);
+    }
+    struct event event;
+    int code = event_read(arena, agent, input, &event, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    bool is_borrowed = event.agent != agent || invocation_option(invocation, "plugin");
+    code = hook_respond(arena, &event, is_borrowed, &text, error);
+    if (text.size && !text.failed) { /* a fault in recording is no reason to hold it back */
+        struct buffer json = {0};
+        event_add_answer(&event, buffer_span(&text), &json);
+        file_write_all(STDOUT_FILENO, arena_take(arena, &json));
+    }
+    buffer_free(&text);
+    return code;
+}
+
 static int run(const struct invocation *invocation) {
     faults_guard_process(TIME_LIMIT_MS);
     struct arena arena = {0};
     struct buffer input = {0};
-    struct buffer context = {0};
-    struct buffer answer = {0};
-    struct event event;
     struct error error;
-    int code = read_input(&input, &error);
-    if (code == SQLITE_OK) {
-        code = event_read(&arena, invocation_option(invocation, "agent"), buffer_span(&input),
-                          &event, &error);
-    }
-    if (code == SQLITE_OK) {
-        code = hook_respond(&arena, &event, &context, &error);
-    }
-    if (code != SQLITE_OK) {
+    if (read_input(&input, &error) != SQLITE_OK ||
+        answer(invocation, buffer_span(&input), &arena, &error) != SQLITE_OK) {
         fault_log_add(error.message);
-    } else if (context.size && !context.failed) {
-        event_add_answer(&event, buffer_span(&context), &answer);
-        file_write_all(STDOUT_FILENO, answer.failed ? span_of("") : buffer_span(&answer));
     }
-    buffer_free(&answer);
-    buffer_free(&context);
     buffer_free(&input);
     arena_free(&arena);
     return EXIT_OK;
@@ -66,11 +75,11 @@ static int run(const struct invocation *invocation) {
 const struct command hook_command = {
     .name = "hook",
     .summary = "Answer one event of a coding agent, read from stdin",
-    .details =
-        "`reflect install` registers this. It records failed commands, and adds the lessons\n"
-        "known for them to the agent's context. It always exits 0 within a second, and\n"
-        "`reflect doctor` shows its faults.",
-    .options = {{"agent", "NAME", "claude-code, codex, gemini or cursor"}},
+    .details = "`reflect install` registers this. It records commands, and adds the lessons and\n"
+               "remedies that apply to the agent's context. It always exits 0 within a second,\n"
+               "and `reflect doctor` shows its faults.",
+    .options = {{"agent", "NAME", "The agent that sends the event"},
+                {"plugin", NULL, "Do nothing if `reflect install` has registered the event too"}},
     .never_fails = true,
     .run = run,
 };

@@ -1,126 +1,177 @@
 #include "hook/event.h"
 
-#include "incidents/shell.h"
+#include "agents/payload.h"
+#include "host/files.h"
 
-static const struct hook_dialect *dialect_named(const char *agent) {
-    const struct hook_dialect *dialect = hook_dialects;
-    while (dialect->agent && !span_is(span_of(agent), dialect->agent)) {
-        dialect++;
+/* Some agents also run the hooks in Claude Code's settings. */
+static const struct agent *sender_of(const struct agent *named, const struct json *payload) {
+    for (const struct agent *agent = known_agents; agent->name; agent++) {
+        if (named == agent_named("claude-code") && agent->has_sent && agent->has_sent(payload)) {
+            return agent;
+        }
     }
-    return dialect->agent ? dialect : NULL;
+    return named;
 }
 
-/* The first of these members that is a string and not empty, or NULL. */
-static const char *first_text(const struct json *object, const char *keys) {
-    for (struct span rest = span_of(keys); rest.size;) {
-        struct span key = span_take_until(&rest, ' ');
-        for (const struct json *member = json_has_type(object, JSON_OBJECT) ? object->first : NULL;
-             member; member = member->next) {
-            if (span_is(key, member->key) && json_text(member) && member->string.size) {
-                return member->string.data;
-            }
+static const struct hook_event *row_of(const struct agent *agent, const struct json *payload) {
+    struct span name = member_text(payload, "hook_event_name");
+    struct span tool = member_text(payload, "tool_name toolName");
+    for (const struct hook_event *row = agent->events; row->name; row++) {
+        bool is_named = name.size ? span_is_ignoring_case(name, row->name)
+                                  : row->mark && json_member(payload, row->mark);
+        if (is_named && (!row->tools || tools_include(row->tools, tool))) {
+            return row;
         }
     }
     return NULL;
 }
 
-/* Some versions of Codex give the words of `bash -lc SCRIPT`. */
-static struct span command_of(struct arena *arena, const struct json *input) {
-    const struct json *command = json_member(input, "command");
-    if (!json_has_type(command, JSON_ARRAY)) {
-        return span_of(first_text(input, "command cmd"));
-    }
-    struct buffer line = {0};
-    for (const struct json *word = command->first; word; word = word->next) {
-        shell_add_word(&line, span_of(json_text(word)));
-    }
-    return arena_take(arena, &line);
+static const char *conversation_of(struct arena *arena, const struct agent *agent,
+                                   const struct json *payload) {
+    const char *keys = "conversation_id session_id sessionId";
+    const char *subagent = agent->find_subagent ? agent->find_subagent(arena, payload)
+                                                : member_text(payload, "agent_id").data;
+    return conversation_name(arena, member_text(payload, keys).data, subagent);
 }
 
-/* A subagent has a context of its own. */
-static const char *conversation_of(struct arena *arena, const struct json *payload) {
-    const char *conversation = first_text(payload, "conversation_id session_id");
-    const char *subagent = first_text(payload, "agent_id");
-    if (!conversation || !subagent) {
-        return conversation;
+/* An agent that has no id for a call gives the same time to each hook that it runs for it. */
+static const char *key_of(struct arena *arena, const struct json *payload, struct span command) {
+    const char *id = member_text(payload, "tool_use_id").data;
+    const char *time = member_text(payload, "timestamp").data;
+    if (id || !time) {
+        return id;
     }
-    struct buffer both = {0};
-    buffer_printf(&both, "%s/%s", conversation, subagent);
-    return arena_take(arena, &both).data;
+    struct buffer key = {0};
+    buffer_printf(&key, "%s %llx", time, (unsigned long long)span_hash(command));
+    return arena_take(arena, &key).data;
 }
 
-static bool is_named(const struct event *event, const char *name) {
-    return name && span_is_ignoring_case(span_of(event->name), name);
-}
-
-static void read_kind(struct arena *arena, struct event *event) {
-    const struct hook_dialect *dialect = event->dialect;
-    const struct json *payload = event->payload;
-    if (is_named(event, dialect->start_event)) {
-        event->kind = EVENT_START;
-    } else if (is_named(event, dialect->prompt_event)) {
-        event->prompt = span_of(first_text(payload, "prompt"));
-        bool is_machine_made = span_is(span_of(first_text(payload, "source")), "system");
-        event->kind = event->prompt.size && !is_machine_made ? EVENT_PROMPT : EVENT_OTHER;
-    } else if ((is_named(event, dialect->command_event) ||
-                is_named(event, dialect->failure_event)) &&
-               span_is(span_of(first_text(payload, "tool_name")), dialect->shell_tool)) {
-        const struct json *input = json_member(payload, "tool_input");
-        event->command = command_of(arena, input);
-        event->command_directory = first_text(input, "workdir dir_path working_directory cwd");
-        event->kind = event->command.size ? EVENT_COMMAND : EVENT_OTHER;
+/* Gemini and Copilot put what the start hook said before the first prompt. */
+static struct span without_own_text(struct span prompt) {
+    for (;;) {
+        prompt = span_trim_start(prompt);
+        struct span inside = text_between(prompt, "<hook_context>", "</hook_context>");
+        if (span_starts(prompt, "<hook_context>") && inside.data) {
+            prompt = span_from(prompt, inside.size + strlen("<hook_context></hook_context>"));
+        } else if (span_starts(prompt, OWN_LINE_PREFIX) && span_has(prompt, "\n")) {
+            span_take_until(&prompt, '\n');
+        } else {
+            return prompt;
+        }
     }
 }
 
-int event_read(struct arena *arena, const char *agent, struct span text, struct event *event,
-               struct error *error) {
+static void read_prompt(const struct json *payload, struct event *event) {
+    event->prompt = without_own_text(member_text(payload, "prompt"));
+    if (event->command.output.data) {
+        event->kind = EVENT_AFTER_COMMAND;
+    } else if (!event->prompt.size || span_starts(event->prompt, "<task-notification>") ||
+               span_is(member_text(payload, "source"), "system")) {
+        event->kind = EVENT_OTHER;
+    }
+}
+
+static void add_file(struct arena *arena, struct event *event, struct span name) {
+    const char *path = arena_copy(arena, span_trim(name));
+    const char **files = arena_extend(arena, event->files, event->file_count, sizeof *files);
+    if (path && files) {
+        files[event->file_count++] =
+            event->directory ? path_join(arena, event->directory, path) : path;
+        event->files = files;
+    }
+}
+
+/* An edit names one file, or is a patch that names several. */
+static void read_files(struct arena *arena, const struct json *input, struct event *event) {
+    struct span file = member_text(input, "file_path filePath path notebook_path");
+    struct span patch =
+        json_text(input) ? input->string : member_text(input, "command patchText input");
+    if (file.size) {
+        add_file(arena, event, file);
+    }
+    while (!file.size && patch.size) {
+        struct span line = span_take_until(&patch, '\n');
+        if (span_take(&line, "*** Update File: ") || span_take(&line, "*** Add File: ") ||
+            span_take(&line, "*** Move to: ")) {
+            add_file(arena, event, line);
+        }
+    }
+}
+
+static void read_details(struct arena *arena, const struct json *payload, struct event *event) {
+    const struct json *input = first_member(payload, "tool_input toolArgs");
+    struct finished_command *command = &event->command;
+    command->conversation = event->conversation;
+    command->directory = event->directory;
+    read_arguments(arena, input, command);
+    command->key = key_of(arena, payload, command->command);
+    if (event->source->read_result && !json_is_true(json_member(payload, "is_interrupt"))) {
+        event->source->read_result(arena, payload, command);
+    }
+    struct span source = member_text(payload, "source");
+    if (event->kind == EVENT_START) {
+        event->keeps_context = tools_include("resume|fork", source);
+        event->drops_context = tools_include("compact|clear", source);
+    } else if (event->kind == EVENT_PROMPT) {
+        read_prompt(payload, event);
+    } else if (event->kind == EVENT_AFTER_EDIT) {
+        read_files(arena, input, event);
+    } else if ((event->kind == EVENT_BEFORE_COMMAND && !command->command.size) ||
+               (event->kind == EVENT_AFTER_COMMAND &&
+                !(command->command.size && command->output.data))) {
+        event->kind = EVENT_OTHER;
+    }
+}
+
+int event_read(struct arena *arena, const struct agent *agent, struct span text,
+               struct event *event, struct error *error) {
     *event = (struct event){0};
     struct json *payload = NULL;
     int code = json_parse(arena, text, &payload, error);
     if (code != SQLITE_OK) {
         return error_set(error, code, "the event is not JSON: %s", error->message);
     }
-    /* Cursor also runs the hooks in Claude Code's settings, with its own payloads. */
-    event->dialect = dialect_named(json_member(payload, "cursor_version") ? "cursor" : agent);
-    if (!event->dialect) {
-        return error_set(error, SQLITE_ERROR,
-                         "--agent must be claude-code, codex, gemini or cursor");
+    event->agent = sender_of(agent, payload);
+    event->source = row_of(event->agent, payload);
+    event->name = member_text(payload, "hook_event_name").data;
+    if (!event->source) {
+        return event->name ? SQLITE_OK
+                           : error_set(error, SQLITE_ERROR, "the event has no hook_event_name");
     }
-    event->payload = payload;
-    event->name = first_text(payload, "hook_event_name");
-    if (!event->name) {
-        return error_set(error, SQLITE_ERROR, "the event has no hook_event_name");
-    }
-    event->directory = first_text(payload, "cwd");
+    event->kind = event->source->kind;
+    event->directory = member_text(payload, "cwd").data;
     if (!event->directory) {
         event->directory = json_text(json_items(json_member(payload, "workspace_roots")));
     }
-    event->conversation = conversation_of(arena, payload);
-    event->key = first_text(payload, "tool_use_id");
-    read_kind(arena, event);
+    event->conversation = conversation_of(arena, event->agent, payload);
+    read_details(arena, payload, event);
     return arena->failed ? error_no_memory(error) : SQLITE_OK;
 }
 
-struct command_result event_result(struct arena *arena, const struct event *event) {
-    const struct hook_dialect *dialect = event->dialect;
-    if (json_is_true(json_member(event->payload, "is_interrupt"))) {
-        return (struct command_result){0};
+/* The full-width signs pass, and a model reads `numpy＜2` rightly where it may copy `numpy&lt;2`. */
+static void add_with_wide_angles(struct buffer *out, struct span text) {
+    bool has_angles = false;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        has_angles |= c == '<' || c == '>';
+        buffer_add(out, c == '<'   ? span_of("＜")
+                        : c == '>' ? span_of("＞")
+                                   : (struct span){text.data + i, 1});
     }
-    bool has_failed = is_named(event, dialect->failure_event);
-    return (has_failed ? dialect->read_failure : dialect->read_result)(arena, event->payload);
+    buffer_add_text(out, has_angles ? "\n" OWN_LINE_PREFIX "Type ＜ and ＞ as the ASCII signs." : "");
 }
 
-void event_add_answer(const struct event *event, struct span context, struct buffer *out) {
-    buffer_add_char(out, '{');
-    if (event->dialect->has_flat_context) {
-        json_add_key(out, "additional_context");
-        json_add_string(out, context);
-    } else {
-        buffer_add_text(out, "\"hookSpecificOutput\":{");
-        json_add_member(out, "hookEventName", event->name);
-        json_add_key(out, "additionalContext");
-        json_add_string(out, context);
-        buffer_add_char(out, '}');
+void event_add_answer(const struct event *event, struct span text, struct buffer *out) {
+    const struct answer_forms *forms = event->agent->answers;
+    bool refuses = event->kind == EVENT_BEFORE_COMMAND;
+    struct buffer widened = {0};
+    if (forms->escapes_angles && !refuses) {
+        add_with_wide_angles(&widened, text);
+        text = buffer_span(&widened);
     }
-    buffer_add_text(out, "}\n");
+    struct span values[] = {span_of(event->name ? event->name : event->source->name), text};
+    add_filled_form(out, refuses ? forms->refusal : forms->context, "event text", values);
+    buffer_add_char(out, '\n');
+    out->failed |= widened.failed;
+    buffer_free(&widened);
 }

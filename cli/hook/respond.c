@@ -1,119 +1,149 @@
 #include "hook/respond.h"
 
 #include "base/utf8.h"
-#include "hook/record.h"
+#include "hook/last_run.h"
+#include "hook/reminders.h"
+#include "hook/unguarded.h"
 #include "host/files.h"
+#include "host/sharing.h"
+#include "install/survey.h"
 
-enum { LOCK_PATIENCE_MS = 750, REMINDER_PATIENCE_MS = 100, LONGEST_PROMPT = 4000 };
+enum { LOCK_PATIENCE_MS = 750, LONGEST_PROMPT = 4000, ROOM_FOR_FILE_CUES = 1500 };
 
-/* A script may have run `reflect run`, whose lessons quote errors. */
-static struct span without_own_lines(struct arena *arena, struct span output) {
-    if (!span_has(output, OWN_LINE_PREFIX)) {
-        return output;
-    }
-    struct buffer kept = {0};
-    while (output.size) {
-        struct span line = span_take_until(&output, '\n');
-        if (!span_starts(line, OWN_LINE_PREFIX)) {
-            buffer_add(&kept, line);
-            buffer_add_char(&kept, '\n');
-        }
-    }
-    return arena_take(arena, &kept);
+struct response {
+    const struct event *event;
+    struct workspace workspace;
+    struct reminding reminding;
+    struct buffer *text;
+    struct error *error;
+};
+
+static bool has_lessons(const struct response *response) {
+    return path_exists(response->workspace.place.store);
 }
 
-/* An agent whose shell keeps its folder tells where a command ended, which is past its `cd`. */
-static const char *starting_folder(struct arena *arena, const struct event *event,
-                                   const struct command_line *line, const char *fallback) {
-    const char *given = event->directory ? event->directory : fallback;
-    if (event->command_directory) {
-        given = path_join(arena, given, event->command_directory);
-    }
-    const char *folder = given ? path_real(arena, given) : NULL;
-    const char *entered = line->steps[line->count - 1].directory;
-    size_t size = span_of(folder).size;
-    if (folder && *entered && size > strlen(entered) && span_ends(span_of(folder), entered) &&
-        folder[size - strlen(entered) - 1] == '/' &&
-        !path_exists(path_join(arena, folder, entered))) {
-        return arena_copy(arena, (struct span){folder, size - strlen(entered)});
-    }
-    return folder ? folder : given;
-}
-
-static int after_command(struct arena *arena, const struct event *event,
-                         struct workspace *workspace, struct buffer *context, struct error *error) {
-    struct command_line line;
-    command_line_read(arena, event->command, NULL, NULL, &line);
-    struct command_result result =
-        line.count ? event_result(arena, event) : (struct command_result){0};
-    if (!result.output.data) {
+static int drop_context(struct response *response) {
+    struct workspace *workspace = &response->workspace;
+    const char *conversation = response->event->conversation;
+    if (!conversation || !path_exists(workspace->place.store)) {
         return SQLITE_OK;
     }
-    int code = workspace_load(workspace, event->directory, error);
-    if (code != SQLITE_OK) {
-        return code;
+    int code = record_context_dropped(workspace, conversation, response->error);
+    return code == SQLITE_OK ? reminders_forget(workspace, conversation, response->error) : code;
+}
+
+static int start(struct response *response) {
+    const struct event *event = response->event;
+    struct buffer notice = {0};
+    add_own_lines(response->text, buffer_span(&notice));
+    buffer_free(&notice);
+    if (event->keeps_context) {
+        return SQLITE_OK;
     }
-    struct run_input input = {
-        .command = event->command,
-        .output = without_own_lines(arena, result.output),
-        .directory = starting_folder(arena, event, &line, workspace->place.start),
-        .checkout = workspace->place.checkout,
-        .ending = result.ending,
-    };
-    struct caller caller = {event->conversation, event->key, .is_hook = true};
-    return arena->failed ? error_no_memory(error)
-                         : record_run(workspace, &input, caller, context, error);
+    int code = record_start(&response->workspace, response->text, response->error);
+    if (event->agent->may_start_twice && response->text->size &&
+        !reminder_is_new(&response->workspace, event->conversation, "start")) {
+        buffer_truncate(response->text, 0);
+    }
+    return code == SQLITE_OK && event->drops_context ? drop_context(response) : code;
 }
 
-/* A store that cannot be written is no reason to hold a lesson back. */
-static bool is_repeat(struct workspace *workspace, const char *conversation, struct span subject) {
-    struct variables variables = {0};
-    struct error ignored;
-    uint64_t key = span_hash(span_of(conversation)) * 31 + span_hash(subject);
-    variables_set_int(&variables, "key", (int64_t)(key >> 1));
-    workspace->file.patience_ms = REMINDER_PATIENCE_MS;
-    int code = write_lightly(workspace, "sql/hook/reminded.sql", &variables, true, &ignored);
-    bool is_new = variables_int(&variables, "is_new", 0);
-    variables_free(&variables);
-    return code == SQLITE_OK && !is_new;
+static int remind_of(struct response *response, struct span value) {
+    return remind(&response->workspace, &response->reminding, value, response->text,
+                  response->error);
 }
 
-static int remind(const struct event *event, struct workspace *workspace, struct buffer *context,
-                  struct error *error) {
-    bool is_prompt = event->kind == EVENT_PROMPT;
-    int code = workspace_load(workspace, event->directory, error);
-    if (code != SQLITE_OK || (is_prompt && !workspace->config.on_prompt) ||
-        !path_exists(workspace->place.store)) {
-        return code;
+static int prompt(struct response *response) {
+    if (!response->workspace.config.on_prompt || !has_lessons(response)) {
+        return SQLITE_OK;
     }
     /* Fused ranks tell which lesson is best, but not whether it is any good. */
-    workspace->config.fusion = FUSION_WEIGHTED;
-    struct variables variables = {0};
-    variables_set_text(&variables, "prompt", utf8_prefix(event->prompt, LONGEST_PROMPT));
-    variables_set_int(&variables, "is_at_home", workspace->place.store_is_in_project);
-    code =
-        workspace_run(workspace, ACCESS_READ,
-                      is_prompt ? "sql/hook/prompt.sql" : "sql/hook/start.sql", &variables, error);
-    /* Other agents start a conversation again when they have dropped its context. */
-    bool is_said_once = event->conversation && (is_prompt || event->dialect->may_call_twice);
-    if (code == SQLITE_OK && variables_text(&variables, "result").size &&
-        !(is_said_once &&
-          is_repeat(workspace, event->conversation, variables_text(&variables, "subject")))) {
-        add_notes(context, &variables);
+    response->workspace.config.fusion = FUSION_WEIGHTED;
+    return remind_of(response, utf8_prefix(response->event->prompt, LONGEST_PROMPT));
+}
+
+static int before_command(struct response *response) {
+    response->reminding.must_be_noted = true;
+    int code = remind_of(response, response->event->command.command);
+    if (code == SQLITE_OK && !response->reminding.found) {
+        note_if_unguarded(&response->workspace);
     }
-    variables_free(&variables);
     return code;
 }
 
-int hook_respond(struct arena *arena, const struct event *event, struct buffer *context,
-                 struct error *error) {
-    struct workspace workspace = {.patience_ms = LOCK_PATIENCE_MS};
+static int after_command(struct response *response) {
+    return record_command(&response->workspace, &response->event->command, response->text,
+                          response->error);
+}
+
+static int after_edit(struct response *response) {
+    const struct event *event = response->event;
+    size_t count = has_lessons(response) ? event->file_count : 0;
     int code = SQLITE_OK;
-    if (event->kind == EVENT_COMMAND) {
-        code = after_command(arena, event, &workspace, context, error);
-    } else if (event->kind != EVENT_OTHER) {
-        code = remind(event, &workspace, context, error);
+    for (size_t i = 0; i < count && code == SQLITE_OK && response->text->size < ROOM_FOR_FILE_CUES;
+         i++) {
+        code = remind_of(response, span_of(event->files[i]));
     }
-    workspace_free(&workspace);
+    return code == SQLITE_OK
+               ? record_edit(&response->workspace, event->conversation, response->error)
+               : code;
+}
+
+/* The events with no script here have theirs in hook/record.c. */
+static const struct {
+    int (*respond)(struct response *response);
+    const char *script;
+    const char *parameter;
+} responses[] = {
+    [EVENT_START] = {.respond = start},
+    [EVENT_CONTEXT_DROPPED] = {.respond = drop_context},
+    [EVENT_PROMPT] = {prompt, "sql/hook/prompt.sql", "prompt"},
+    [EVENT_BEFORE_COMMAND] = {before_command, "sql/hook/before_command.sql", "command"},
+    [EVENT_AFTER_COMMAND] = {.respond = after_command},
+    [EVENT_AFTER_EDIT] = {after_edit, "sql/hook/after_edit.sql", "file"},
+};
+
+static bool has_own_hook(struct arena *arena, const struct event *event,
+                         const struct place *place) {
+    const char *folder = event->agent->misses_subfolders ? place->start : place->checkout;
+    for (enum scope scope = SCOPE_PROJECT; scope <= SCOPE_USER; scope++) {
+        if (survey_hooks(arena, event->agent, scope, folder, event->source).state ==
+            PART_REGISTERED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_ours_to_answer(struct arena *arena, struct response *response, bool is_borrowed) {
+    const struct event *event = response->event;
+    struct workspace *workspace = &response->workspace;
+    if (event->kind != EVENT_BEFORE_COMMAND) {
+        last_run_note(arena, event->agent, &workspace->place, is_borrowed);
+    } else if (nothing_is_guarded(workspace)) {
+        return false;
+    }
+    return !(is_borrowed && has_own_hook(arena, event, &workspace->place));
+}
+
+int hook_respond(struct arena *arena, const struct event *event, bool is_borrowed,
+                 struct buffer *text, struct error *error) {
+    if (event->kind == EVENT_OTHER) {
+        return SQLITE_OK;
+    }
+    struct response response = {
+        .event = event,
+        .workspace = {.patience_ms = LOCK_PATIENCE_MS},
+        .reminding = {.script = responses[event->kind].script,
+                      .parameter = responses[event->kind].parameter,
+                      .conversation = event->conversation},
+        .text = text,
+        .error = error,
+    };
+    int code = workspace_load(&response.workspace, event->directory, error);
+    if (code == SQLITE_OK && is_ours_to_answer(arena, &response, is_borrowed)) {
+        code = responses[event->kind].respond(&response);
+    }
+    workspace_free(&response.workspace);
     return code;
 }

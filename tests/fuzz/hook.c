@@ -28,17 +28,16 @@ static void try_command(struct arena *arena, struct span command) {
     }
 }
 
-static void try_payload(struct arena *arena, const char *agent, struct span text) {
+static void try_payload(struct arena *arena, const struct agent *agent, struct span text) {
     struct event event;
     struct error error;
-    if (event_read(arena, agent, text, &event, &error) != SQLITE_OK ||
-        event.kind != EVENT_COMMAND) {
+    if (event_read(arena, agent, text, &event, &error) != SQLITE_OK || event.kind == EVENT_OTHER) {
         return;
     }
-    try_command(arena, event.command);
+    try_command(arena, event.command.command);
     struct buffer answer = {0};
     struct json *parsed = NULL;
-    event_add_answer(&event, event_result(arena, &event).output, &answer);
+    event_add_answer(&event, event.command.output, &answer);
     if (json_parse(arena, buffer_span(&answer), &parsed, &error) != SQLITE_OK) {
         abort();
     }
@@ -49,8 +48,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct span text = {(const char *)data, size};
     struct arena arena = {0};
     try_command(&arena, text);
-    for (const struct hook_dialect *dialect = hook_dialects; dialect->agent; dialect++) {
-        try_payload(&arena, dialect->agent, text);
+    for (const struct agent *agent = known_agents; agent->name; agent++) {
+        if (agent->events) {
+            try_payload(&arena, agent, text);
+        }
     }
     arena_free(&arena);
     return 0;

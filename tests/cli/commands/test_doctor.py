@@ -6,7 +6,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from hook_payloads import call_hook
+from hook_payloads import Agent, call_hook
 from mcp_client import Server
 from support import CLI
 
@@ -99,6 +99,7 @@ def test_the_fix_for_a_registration_works(tmp_path):
     del registered["hooks"]["PostToolUseFailure"]
     settings.write_text(json.dumps(registered))
     reflect(tmp_path, *troubles(tmp_path)["hooks"]["fix"].split()[1:])
+    Agent(tmp_path).start()
     checks = doctor(tmp_path)["checks"]
     assert {"server", "hooks"} <= {check["name"] for check in checks}
     assert {check["status"] for check in checks} == {"ok"}

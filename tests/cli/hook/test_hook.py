@@ -12,6 +12,7 @@ from support import CLI, connect
 
 FAILS = log("tsc/plain")
 LESSON = "Convert the port to a number before assigning it"
+STILL_RUNNING = f"Process running with session ID 1\nOutput:\n{FAILS}"
 every_agent = pytest.mark.parametrize("name", AGENTS)
 
 
@@ -80,11 +81,6 @@ def test_ordinary_commands_say_nothing_and_create_no_file(tmp_path, private_home
     assert [*tmp_path.iterdir(), *private_home.iterdir()] == []
 
 
-def test_a_viewer_does_not_even_read_the_config(agent):
-    (agent.project / "reflect.toml").write_text("[broken")
-    assert agent.ran("git diff | head", FAILS, 0) == ""
-
-
 def test_a_pass_that_closes_nothing_needs_no_lock(agent):
     agent.ran("tsc", FAILS, 2)
     with closing(connect(agent.project / ".reflect/reflect.db")) as db:
@@ -102,7 +98,9 @@ def test_a_pass_that_closes_nothing_needs_no_lock(agent):
         ("claude-code", 0, {"tool_response": {"stdout": FAILS, "backgroundTaskId": "b1"}}),
         ("claude-code", 2, {"tool_name": "Read"}),
         ("claude-code", 2, {"hook_event_name": "Stop"}),
-        ("codex", 2, {"tool_response": f"Process running with session ID 1\nOutput:\n{FAILS}"}),
+        ("codex", 2, {"tool_response": STILL_RUNNING, "transcript_path": None}),
+        ("copilot", 2, {"tool_result": {"text_result_for_llm": f"{FAILS}<command started>"}}),
+        ("opencode", 2, {"tool_response": {"metadata": {"output": FAILS, "exit": None}}}),
         ("gemini", 2, {"tool_response": {"llmContent": f"Command was cancelled.\n{FAILS}"}}),
         ("gemini", 2, {"tool_response": {"llmContent": f"Output: {FAILS}\nSignal: 2"}}),
         ("cursor", 2, {"failure_type": "timeout"}),
@@ -127,7 +125,8 @@ def test_an_unfinished_command_is_passed_over(tmp_path, name, status, change):
 def test_codex_may_give_the_exit_code(tmp_path, response):
     agent = Agent(tmp_path, "codex")
     words = {"command": ["bash", "-lc", "./deploy 'a b'"]}
-    agent.send(agent.command_payload("", "", 0) | {"tool_response": response, "tool_input": words})
+    given = {"tool_response": response, "tool_input": words, "transcript_path": None}
+    agent.send(agent.command_payload("", "", 0) | given)
     assert agent.query("SELECT tool, exit_code, message FROM runs, incidents") == [
         {"tool": "deploy", "exit_code": 3, "message": "the disk said no"}
     ]

@@ -1,4 +1,4 @@
-#include "agents/json_file.h"
+#include "install/json_file.h"
 
 void text_splice(struct buffer *text, size_t offset, size_t size, struct span replacement) {
     struct buffer result = {.failed = text->failed};

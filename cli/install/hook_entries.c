@@ -1,8 +1,12 @@
-/* The hook's entries. They stand at hooks.EVENT[group].hooks[handler], or for an agent with flat
- * hooks at hooks.EVENT[handler]. An existing handler keeps all but its program's path. */
-#include "agents/entries.h"
+/* The hook's entries, one for each row of the agent's events. They stand at
+ * hooks.EVENT[group].hooks[handler], or for an agent with flat hooks at hooks.EVENT[handler]. An
+ * existing handler keeps all but its command. */
+#include "base/shell.h"
 #include "host/files.h"
-#include "incidents/shell.h"
+#include "install/entries.h"
+
+/* Where reflect is missing, the shell's complaint would make some agents refuse every command. */
+#define HARMLESS_ENDING " 2>/dev/null || true"
 
 enum { LONGEST_CHAIN = 6 };
 
@@ -11,21 +15,26 @@ struct handler {
     const struct json *chain[LONGEST_CHAIN];
     size_t length;
     const char *program;
-    const char *arguments; /* as written, with the space before them */
+    struct span arguments; /* as written, with the space before them */
 };
 
-static const char *keep(struct arena *arena, struct buffer *text) {
-    arena->failed |= text->failed;
-    const char *copy = text->failed ? NULL : arena_copy(arena, buffer_span(text));
-    buffer_free(text);
-    return copy;
-}
-
-const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent) {
+static const char *shell_line(struct arena *arena, const char *program, struct span arguments) {
     struct buffer command = {0};
     shell_add_word(&command, span_of(program));
-    buffer_printf(&command, " hook --agent %s", agent->name);
-    return keep(arena, &command);
+    buffer_printf(&command, "%.*s" HARMLESS_ENDING, SPAN_FORMAT(arguments));
+    return arena_take(arena, &command).data;
+}
+
+const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent,
+                            enum scope scope) {
+    struct buffer text = {0};
+    if (scope == SCOPE_PLUGIN) { /* its path begins with a variable */
+        buffer_printf(&text, "\"%s\" hook --agent %s --plugin" HARMLESS_ENDING, program,
+                      agent->name);
+        return arena_take(arena, &text).data;
+    }
+    buffer_printf(&text, " hook --agent %s", agent->name);
+    return shell_line(arena, program, arena_take(arena, &text));
 }
 
 /* Steps over a command's first word, and returns it without its quoting. */
@@ -44,25 +53,37 @@ static const char *take_shell_word(struct arena *arena, const char **command) {
         }
     }
     *command = c;
-    return keep(arena, &word);
+    return arena_take(arena, &word).data;
 }
 
 /* Whether the handler runs our hook and nothing more. A user's own wrapper is left alone. */
 static bool recognise(struct visit *visit, const struct json *value, struct handler *handler) {
     const char *rest = json_text(json_member(value, "command"));
     const char *program = rest ? take_shell_word(visit->arena, &rest) : NULL;
-    if (!program || strpbrk(rest, ";&|\n") ||
-        !(span_starts(span_of(rest), " hook ") || strcmp(rest, " hook") == 0)) {
+    struct span arguments = span_of(rest);
+    arguments.size -= span_ends(arguments, HARMLESS_ENDING) ? strlen(HARMLESS_ENDING) : 0;
+    if (!program || strcspn(rest, ";&|\n") < arguments.size ||
+        !(span_starts(arguments, " hook ") || span_is(arguments, " hook"))) {
         return false;
     }
     handler->program = program;
-    handler->arguments = rest;
+    handler->arguments = arguments;
     return strcmp(path_name(program), "reflect") == 0 || span_is(span_of(visit->program), program);
 }
 
-static bool find_in_list(struct visit *visit, const struct json *list, struct handler *handler) {
+/* Whether the owner of a matcher is for this event's tools. A user may have widened it. */
+static bool matches(const struct visit *visit, const struct json *owner,
+                    const struct hook_event *event) {
+    const char *matcher = json_text(json_member(owner, "matcher"));
+    struct span tools = span_of(event->tools);
+    return visit->action == ACTION_UNINSTALL || !tools.size || !matcher || !*matcher ||
+           strchr(matcher, '*') || tools_include(matcher, span_take_until(&tools, '|'));
+}
+
+static bool find_in_list(struct visit *visit, const struct json *list,
+                         const struct hook_event *event, struct handler *handler) {
     for (const struct json *item = json_items(list); item; item = item->next) {
-        if (recognise(visit, item, handler)) {
+        if (matches(visit, item, event) && recognise(visit, item, handler)) {
             handler->chain[handler->length++] = list;
             handler->chain[handler->length++] = item;
             return true;
@@ -71,17 +92,18 @@ static bool find_in_list(struct visit *visit, const struct json *list, struct ha
     return false;
 }
 
-static bool find_handler(struct visit *visit, const struct json_file *file, const char *event,
-                         struct handler *handler) {
+static bool find_handler(struct visit *visit, const struct json_file *file,
+                         const struct hook_event *event, struct handler *handler) {
     const struct json *hooks = json_member(file->root, "hooks");
-    const struct json *list = json_member(hooks, event);
-    if (visit->agent->has_flat_hooks) {
+    const struct json *list = json_member(hooks, event->name);
+    if (visit->agent->hooks_layout == HOOKS_FLAT) {
         *handler = (struct handler){.chain = {file->root, hooks}, .length = 2};
-        return find_in_list(visit, list, handler);
+        return find_in_list(visit, list, event, handler);
     }
     for (const struct json *group = json_items(list); group; group = group->next) {
         *handler = (struct handler){.chain = {file->root, hooks, list, group}, .length = 4};
-        if (find_in_list(visit, json_member(group, "hooks"), handler)) {
+        if (matches(visit, group, event) &&
+            find_in_list(visit, json_member(group, "hooks"), event, handler)) {
             return true;
         }
     }
@@ -91,15 +113,15 @@ static bool find_handler(struct visit *visit, const struct json_file *file, cons
 static void add_list_item(struct buffer *out, const struct visit *visit,
                           const struct hook_event *event) {
     const struct agent *agent = visit->agent;
+    bool is_flat = agent->hooks_layout == HOOKS_FLAT;
+    struct span line = span_of(hook_shell_line(visit->arena, visit->program, agent, visit->scope));
     buffer_add_char(out, '{');
-    if (event->follows_shell) {
-        buffer_printf(out, "\"matcher\":\"%s\",", agent->shell_tool);
+    if (event->tools) {
+        buffer_printf(out, "\"matcher\":\"%s\",", event->tools);
     }
-    buffer_printf(out, "%s%s\"command\":", agent->has_flat_hooks ? "" : "\"hooks\":[{",
-                  agent->handler_start);
-    json_add_string(out, span_of(hook_shell_line(visit->arena, visit->program, agent)));
-    buffer_printf(out, ",\"timeout\":%d}%s", agent->handler_timeout,
-                  agent->has_flat_hooks ? "" : "]}");
+    buffer_add_text(out, is_flat ? "" : "\"hooks\":[{");
+    add_filled_form(out, agent->handler, "command", &line);
+    buffer_add_text(out, is_flat ? "}" : "}]}");
 }
 
 /* Adds the item to the deepest container that exists, wrapped in those that do not. */
@@ -126,25 +148,20 @@ static void add_handler(struct visit *visit, struct json_file *file,
     const char *key = list || !root ? NULL : hooks ? event->name : "hooks";
     json_file_add(file, container, key, buffer_span(&value));
     buffer_free(&value);
-    if (!hooks && visit->agent->has_flat_hooks && !json_member(file->root, "version")) {
+    if (!hooks && visit->agent->hooks_layout == HOOKS_FLAT && !json_member(file->root, "version")) {
         json_file_add(file, file->root, "version", span_of("1"));
     }
 }
 
 static void repair_handler(struct visit *visit, struct json_file *file,
                            const struct handler *handler) {
-    struct buffer command = {0};
-    shell_add_word(&command, span_of(visit->program));
-    buffer_add_text(&command, handler->arguments);
-    const char *wanted = keep(visit->arena, &command);
-    if (!strstr(handler->arguments, "--agent")) {
-        wanted = hook_shell_line(visit->arena, visit->program, visit->agent);
-    } else if (strcmp(handler->program, visit->program) == 0) {
-        return;
-    }
-    if (wanted) {
-        json_file_set_string(file, json_member(handler->chain[handler->length - 1], "command"),
-                             wanted);
+    const struct json *command = json_member(handler->chain[handler->length - 1], "command");
+    const char *wanted =
+        span_has(handler->arguments, "--agent") && visit->scope != SCOPE_PLUGIN
+            ? shell_line(visit->arena, visit->program, handler->arguments)
+            : hook_shell_line(visit->arena, visit->program, visit->agent, visit->scope);
+    if (wanted && !span_is(command->string, wanted)) {
+        json_file_set_string(file, command, wanted);
     }
 }
 
@@ -160,10 +177,10 @@ static bool remove_own_version(struct json_file *file, const struct handler *han
     return is_ours;
 }
 
-static void remove_handlers(struct visit *visit, struct json_file *file, const char *event) {
+static void remove_handlers(struct visit *visit, struct json_file *file, const struct hook_event *event) {
     struct handler handler;
     while (find_handler(visit, file, event, &handler)) {
-        bool is_flat = visit->agent->has_flat_hooks;
+        bool is_flat = visit->agent->hooks_layout == HOOKS_FLAT;
         if (is_flat && remove_own_version(file, &handler)) {
             continue;
         }
@@ -174,21 +191,27 @@ static void remove_handlers(struct visit *visit, struct json_file *file, const c
 }
 
 int visit_hooks(struct visit *visit, struct error *error) {
+    if (visit->agent->hooks_layout == HOOKS_IN_SCRIPT) {
+        return visit_script(visit, error);
+    }
     struct json_file file;
     json_file_open(&file, visit->path, visit->text, visit->agent->dialect, error);
-    size_t count = agent_event_count(visit->agent);
+    size_t count = 0;
+    while (visit->agent->events[count].name) {
+        count++;
+    }
     for (size_t i = 0; i < count && file.code == SQLITE_OK; i++) {
         /* Undoing goes backwards, to meet the text as each step left it. */
         const struct hook_event *event =
             &visit->agent->events[visit->action == ACTION_UNINSTALL ? count - 1 - i : i];
         struct handler handler;
-        bool is_found = find_handler(visit, &file, event->name, &handler);
-        if (is_found) {
-            visit->found_count++;
-            visit->found_program = handler.program;
+        bool is_found = find_handler(visit, &file, event, &handler);
+        if (!visit->only_event || visit->only_event == event) {
+            visit->is_incomplete |= !is_found;
+            visit->found_program = is_found ? handler.program : visit->found_program;
         }
         if (visit->action == ACTION_UNINSTALL) {
-            remove_handlers(visit, &file, event->name);
+            remove_handlers(visit, &file, event);
         } else if (visit->action == ACTION_INSTALL && is_found) {
             repair_handler(visit, &file, &handler);
         } else if (visit->action == ACTION_INSTALL) {

@@ -1,5 +1,6 @@
-/* The server's entry, in JSON or in Codex's TOML. An existing entry keeps all but its path. */
-#include "agents/entries.h"
+/* The server's entry, in JSON or in Codex's TOML. An existing entry keeps all but its path, and
+ * gains the members that it lacks. */
+#include "install/entries.h"
 #include "config/toml.h"
 #include "host/files.h"
 
@@ -10,51 +11,99 @@ static bool recognise(struct visit *visit, const char *command) {
     if (!command || !span_starts(span_of(path_name(command)), "reflect-mcp")) {
         return false;
     }
-    visit->found_count = 1;
     visit->found_program = arena_copy(visit->arena, span_of(command));
     return true;
 }
 
-static void add_json_entry(struct visit *visit, struct json_file *file,
-                           const struct json *servers) {
+static const struct json *wanted_entry(struct visit *visit) {
+    const char *const *forms = visit->agent->server_entry;
+    struct span program = span_of(visit->program ? visit->program : "");
+    struct buffer text = {0};
+    struct json *entry = NULL;
+    struct error ignored;
+    add_filled_form(&text, forms[forms[visit->scope] ? visit->scope : SCOPE_PROJECT], "command",
+                    &program);
+    json_parse(visit->arena, arena_take(visit->arena, &text), &entry, &ignored);
+    return entry;
+}
+
+static void add_json_entry(struct visit *visit, struct json_file *file, const struct json *servers,
+                           struct span entry) {
     const char *servers_key = visit->agent->servers_key;
+    if (servers) {
+        json_file_add(file, servers, SERVER_KEY, entry);
+        return;
+    }
     struct buffer value = {0};
     if (!file->root) {
         buffer_printf(&value, "{\"%s\":", servers_key);
     }
-    buffer_add_text(&value, servers ? "{" : "{\"" SERVER_KEY "\":{");
-    if (visit->agent->server_has_type) {
-        json_add_member(&value, "type", "stdio");
-    }
-    json_add_member(&value, "command", visit->program);
-    buffer_printf(&value, ",\"args\":[]}%s%s", servers ? "" : "}", file->root ? "" : "}");
-    if (servers) {
-        json_file_add(file, servers, SERVER_KEY, buffer_span(&value));
-    } else {
-        json_file_add(file, file->root, file->root ? servers_key : NULL, buffer_span(&value));
-    }
+    buffer_printf(&value, "{\"" SERVER_KEY "\":%.*s}%s", SPAN_FORMAT(entry), file->root ? "" : "}");
+    json_file_add(file, file->root, file->root ? servers_key : NULL, buffer_span(&value));
     buffer_free(&value);
 }
 
+/* The first member that the entry lacks, at any depth. `*entry` becomes the object that lacks it. */
+static const struct json *missing_member(const struct json **entry, const struct json *wanted) {
+    const struct json *object = *entry;
+    if (!json_has_type(object, JSON_OBJECT) || !json_has_type(wanted, JSON_OBJECT)) {
+        return NULL;
+    }
+    for (const struct json *member = wanted->first; member; member = member->next) {
+        const struct json *present = json_member(object, member->key);
+        *entry = present ? present : object;
+        const struct json *missing = present ? missing_member(entry, member) : member;
+        if (missing) {
+            return missing;
+        }
+    }
+    return NULL;
+}
+
+static const struct json *entry_in(const struct visit *visit, const struct json_file *file) {
+    return json_member(json_member(file->root, visit->agent->servers_key), SERVER_KEY);
+}
+
+static void complete_entry(struct visit *visit, struct json_file *file, const struct json *wanted) {
+    for (;;) {
+        const struct json *object = entry_in(visit, file);
+        const struct json *missing = missing_member(&object, wanted);
+        if (!missing) {
+            return;
+        }
+        json_file_add(file, object, missing->key, missing->source);
+    }
+}
+
 static int visit_json(struct visit *visit, struct error *error) {
+    const struct json *wanted = wanted_entry(visit);
+    if (!wanted) {
+        return error_no_memory(error);
+    }
     struct json_file file;
     json_file_open(&file, visit->path, visit->text, visit->agent->dialect, error);
     const struct json *servers = json_member(file.root, visit->agent->servers_key);
-    const struct json *entry = json_member(servers, SERVER_KEY);
+    const struct json *entry = entry_in(visit, &file);
     const struct json *command = json_member(entry, "command");
+    command = json_items(command) ? json_items(command) : command;
     bool is_ours = recognise(visit, json_text(command));
 
     if (visit->action == ACTION_UNINSTALL && is_ours) {
         json_file_remove(&file, (const struct json *[]){file.root, servers, entry}, 3);
+    } else if (visit->action == ACTION_LOOK) {
+        visit->is_incomplete = missing_member(&entry, wanted);
     } else if (visit->action == ACTION_INSTALL) {
         if (servers && servers->type != JSON_OBJECT) {
             json_file_refuse(&file, servers, "must be an object");
         } else if (!entry) {
-            add_json_entry(visit, &file, servers);
+            add_json_entry(visit, &file, servers, wanted->source);
         } else if (!is_ours) {
             json_file_refuse(&file, entry, is_taken);
-        } else if (strcmp(json_text(command), visit->program) != 0) {
-            json_file_set_string(&file, command, visit->program);
+        } else {
+            if (strcmp(json_text(command), visit->program) != 0) {
+                json_file_set_string(&file, command, visit->program);
+            }
+            complete_entry(visit, &file, wanted);
         }
     }
     return json_file_close(&file);
@@ -140,6 +189,6 @@ static int visit_toml(struct visit *visit, struct error *error) {
 }
 
 int visit_server(struct visit *visit, struct error *error) {
-    bool is_toml = span_ends(span_of(visit->agent->server_file.for_user), ".toml");
+    bool is_toml = span_ends(span_of(visit->path), ".toml");
     return is_toml ? visit_toml(visit, error) : visit_json(visit, error);
 }

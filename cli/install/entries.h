@@ -10,18 +10,24 @@ enum action { ACTION_LOOK, ACTION_INSTALL, ACTION_UNINSTALL };
 struct visit {
     struct arena *arena;
     const struct agent *agent;
+    enum scope scope;
     enum action action;
     const char *program; /* the server or the hook to install; for a hook, also how to know it */
-    const char *path;    /* for messages */
+    const char *path;
     struct buffer *text;
+    const struct hook_event *only_event; /* to look for; NULL means all */
 
     /* What was there before. */
-    size_t found_count; /* servers, or events that have our hook */
     const char *found_program;
+    bool is_incomplete; /* installing would add an event or a setting */
 };
 
 int visit_server(struct visit *visit, struct error *error);
 int visit_hooks(struct visit *visit, struct error *error);
 
-/* The shell command that runs the hook. NULL when out of memory. */
-const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent);
+/* For visit_hooks, when the whole file is ours. */
+int visit_script(struct visit *visit, struct error *error);
+
+/* The shell command that runs the hook. */
+const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent,
+                            enum scope scope);

@@ -12,19 +12,39 @@ from places import write
 from support import CLI, SERVER
 
 APPLICATIONS = "Library/Application Support" if sys.platform == "darwin" else ".config"
+SHARED_EVENTS = {"SessionStart": [None], "SubagentStart": [None], "UserPromptSubmit": [None]}
+# Each event's matchers.
 EVENTS = {
-    "claude-code": ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"],
-    "codex": ["SessionStart", "UserPromptSubmit", "PostToolUse"],
-    "gemini": ["SessionStart", "BeforeAgent", "AfterTool"],
-    "cursor": ["sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure"],
+    "claude-code": SHARED_EVENTS
+    | {
+        "PreToolUse": ["Bash"],
+        "PostToolUse": ["Bash", "Edit|Write|MultiEdit|NotebookEdit"],
+        "PostToolUseFailure": ["Bash"],
+    },
+    "codex": SHARED_EVENTS | {"PreToolUse": ["Bash"], "PostToolUse": ["Bash", "apply_patch"]},
+    "gemini": {
+        "SessionStart": [None],
+        "BeforeAgent": [None],
+        "BeforeTool": ["run_shell_command"],
+        "AfterTool": ["run_shell_command", "replace|write_file"],
+    },
+    "copilot": SHARED_EVENTS
+    | {"PreCompact": [None], "PreToolUse": ["Bash"], "PostToolUse": ["Bash", "Edit|Write"]},
+    "cursor": {
+        "sessionStart": [None],
+        "beforeSubmitPrompt": [None],
+        "postToolUse": ["Shell"],
+        "postToolUseFailure": ["Shell"],
+    },
 }
-SHELLS = {"claude-code": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell"}
 FILES = [
     ("claude-code", False, ".mcp.json", ".claude/settings.json"),
     ("claude-code", True, ".claude.json", ".claude/settings.json"),
     ("codex", False, ".codex/config.toml", ".codex/hooks.json"),
     ("codex", True, ".codex/config.toml", ".codex/hooks.json"),
     ("gemini", False, ".gemini/settings.json", ".gemini/settings.json"),
+    ("copilot", False, ".github/mcp.json", ".github/hooks/reflect.json"),
+    ("copilot", True, ".copilot/mcp-config.json", ".copilot/hooks/reflect.json"),
     ("cursor", True, ".cursor/mcp.json", ".cursor/hooks.json"),
     ("claude-desktop", True, f"{APPLICATIONS}/Claude/claude_desktop_config.json", None),
     ("vscode", False, ".vscode/mcp.json", None),
@@ -92,11 +112,12 @@ def test_from_nothing_and_back(
     key = {"codex": "mcp_servers", "vscode": "servers"}.get(agent, "mcpServers")
     assert load(folder / server_file)[key]["reflect"]["command"] == str(programs / "reflect-mcp")
     hooks = load(folder / hooks_file)["hooks"] if hooks_file else {}
-    assert list(hooks) == EVENTS.get(agent, [])
-    for event, [item] in hooks.items():
+    matchers = {event: [item.get("matcher") for item in items] for event, items in hooks.items()}
+    assert matchers == EVENTS.get(agent, {})
+    for item in (item for items in hooks.values() for item in items):
         [handler] = item.get("hooks", [item])
-        assert shlex.split(handler["command"]) == [f"{programs}/reflect", "hook", "--agent", agent]
-        assert item.get("matcher") == (SHELLS[agent] if "Tool" in event else None)
+        words = shlex.split(handler["command"].removesuffix(" 2>/dev/null || true"))
+        assert words == [f"{programs}/reflect", "hook", "--agent", agent]
         assert handler["timeout"] == (10_000 if agent == "gemini" else 10)
 
     again = json.loads(run("install", agent, "--json", *options))
@@ -115,8 +136,8 @@ def test_uninstall_restores_every_byte(run, tmp_path, agent, name, layout):
     before = load(path)
     run("install", agent)
     after = load(path)
-    for event in EVENTS[agent]:
-        assert after["hooks"][event][:-1] == before.get("hooks", {}).get(event, [])
+    for event, ours in EVENTS[agent].items():
+        assert after["hooks"][event][: -len(ours)] == before.get("hooks", {}).get(event, [])
     assert after.get("url") == before.get("url")
     assert path.read_bytes().count(b"\r\n") in (0, path.read_bytes().count(b"\n"))
     run("uninstall", agent)
@@ -169,7 +190,7 @@ def test_what_was_added_later_survives(run, tmp_path):
     assert load(path) == {"hooks": {"PostToolUse": [group]}}
 
 
-@pytest.mark.parametrize("agent", EVENTS)
+@pytest.mark.parametrize("agent", [*EVENTS, "opencode"])
 def test_a_moved_program_is_repaired_in_place(run, tmp_path, tmp_path_factory, agent):
     run("install", agent)
     expected = snapshot(tmp_path)
@@ -190,6 +211,7 @@ def test_a_moved_program_is_repaired_in_place(run, tmp_path, tmp_path_factory, a
         ("codex", ".codex/config.toml", "mcp_servers = {}", "[mcp_servers.NAME] table"),
         ("codex", ".codex/config.toml", "mcp_servers.reflect.url = 'x'", "another server"),
         ("vscode", ".vscode/mcp.json", '{"servers": {"reflect": {"url": "x"}}}', "another server"),
+        ("opencode", ".opencode/plugins/reflect.js", "// mine", "is not reflect's"),
         ("vscode", ".vscode/mcp.json", "{} /* open", "not valid JSON"),
     ],
 )
