@@ -95,9 +95,9 @@ const struct agent known_agents[] = {
                 {"AfterTool", EVENT_AFTER_EDIT, .tools = GEMINI_EDIT_TOOLS},
                 {0},
             },
-        .answers = &(const struct answer_forms){NESTED_CONTEXT,
-                                                "{\"decision\":\"deny\",\"reason\":?text}",
-                                                .escapes_angles = true},
+        .answers =
+            &(const struct answer_forms){NESTED_CONTEXT, "{\"decision\":\"deny\",\"reason\":?text}",
+                                         .escapes_angles = true},
         .misses_subfolders = true,
         .find_subagent = gemini_find_subagent,
         .approvals = "trust the folder (--skip-trust loads neither the hooks nor the server)",

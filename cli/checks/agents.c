@@ -49,7 +49,8 @@ static void check_last_run(struct checkup *checkup, const struct agent *agent, t
                        agent->name);
     }
     if (needs_top_folder && strcmp(place->start, place->checkout) != 0) {
-        sqlite3_snprintf(sizeof fix, fix, "start it in %s, or run reflect install --agent %s --user",
+        sqlite3_snprintf(sizeof fix, fix,
+                         "start it in %s, or run reflect install --agent %s --user",
                          place->checkout, agent->name);
         checkup_report(checkup, "activity", CHECK_WARNING, fix,
                        "started in this subfolder, %s does not read the project's hooks",

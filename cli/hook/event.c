@@ -148,7 +148,8 @@ int event_read(struct arena *arena, const struct agent *agent, struct span text,
     return arena->failed ? error_no_memory(error) : SQLITE_OK;
 }
 
-/* The full-width signs pass, and a model reads `numpy＜2` rightly where it may copy `numpy&lt;2`. */
+/* The full-width signs pass, and a model reads `numpy＜2` rightly where it may copy `numpy&lt;2`.
+ */
 static void add_with_wide_angles(struct buffer *out, struct span text) {
     bool has_angles = false;
     for (size_t i = 0; i < text.size; i++) {
@@ -158,7 +159,8 @@ static void add_with_wide_angles(struct buffer *out, struct span text) {
                         : c == '>' ? span_of("＞")
                                    : (struct span){text.data + i, 1});
     }
-    buffer_add_text(out, has_angles ? "\n" OWN_LINE_PREFIX "Type ＜ and ＞ as the ASCII signs." : "");
+    buffer_add_text(out,
+                    has_angles ? "\n" OWN_LINE_PREFIX "Type ＜ and ＞ as the ASCII signs." : "");
 }
 
 void event_add_answer(const struct event *event, struct span text, struct buffer *out) {

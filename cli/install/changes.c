@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int changes_open(struct changes *changes, const char *path, const char *boundary, struct change **change,
-                 struct error *error) {
+int changes_open(struct changes *changes, const char *path, const char *boundary,
+                 struct change **change, struct error *error) {
     const char *target = path_resolve(changes->arena, "/", path).path;
     if (!target) {
         return error_set(error, SQLITE_CANTOPEN, "%s is behind a broken symbolic link", path);
@@ -72,8 +72,8 @@ static int stage(struct changes *changes, struct change *change, struct error *e
     struct arena *arena = changes->arena;
     const char *folder = path_parent(arena, change->target);
     char *temporary = arena_copy(arena, span_of(path_join(arena, folder, ".reflect-XXXXXX")));
-    int code =
-        temporary ? folder_make(folder, change->is_shared ? 0777 : 0700, error) : error_no_memory(error);
+    int code = temporary ? folder_make(folder, change->is_shared ? 0777 : 0700, error)
+                         : error_no_memory(error);
     if (!temporary || code != SQLITE_OK) {
         return code;
     }

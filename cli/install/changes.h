@@ -31,8 +31,8 @@ struct changes {
 
 /* Reads a file, or finds it among those read. A missing one is empty. `boundary` is NULL, or the
  * checkout that no link may lead out of. */
-int changes_open(struct changes *changes, const char *path, const char *boundary, struct change **change,
-                 struct error *error);
+int changes_open(struct changes *changes, const char *path, const char *boundary,
+                 struct change **change, struct error *error);
 enum change_kind change_kind(const struct change *change);
 
 /* SQLITE_BUSY when someone else has changed a file since it was read. That file and those after it

@@ -177,7 +177,8 @@ static bool remove_own_version(struct json_file *file, const struct handler *han
     return is_ours;
 }
 
-static void remove_handlers(struct visit *visit, struct json_file *file, const struct hook_event *event) {
+static void remove_handlers(struct visit *visit, struct json_file *file,
+                            const struct hook_event *event) {
     struct handler handler;
     while (find_handler(visit, file, event, &handler)) {
         bool is_flat = visit->agent->hooks_layout == HOOKS_FLAT;

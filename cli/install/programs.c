@@ -104,7 +104,8 @@ int programs_to_register(struct changes *changes, bool may_use_path, struct prog
     }
     struct span hook = span_of(programs->hook);
     if (code == SQLITE_OK && (!utf8_is_valid(hook) || span_has(hook, "\x7f"))) {
-        return error_set(error, SQLITE_ERROR, "a settings file cannot spell the path %s", hook.data);
+        return error_set(error, SQLITE_ERROR, "a settings file cannot spell the path %s",
+                         hook.data);
     }
     return code;
 }

@@ -1,8 +1,8 @@
 /* The server's entry, in JSON or in Codex's TOML. An existing entry keeps all but its path, and
  * gains the members that it lacks. */
-#include "install/entries.h"
 #include "config/toml.h"
 #include "host/files.h"
+#include "install/entries.h"
 
 static const char is_taken[] = "is the name of another server: rename or remove that entry";
 
@@ -43,7 +43,8 @@ static void add_json_entry(struct visit *visit, struct json_file *file, const st
     buffer_free(&value);
 }
 
-/* The first member that the entry lacks, at any depth. `*entry` becomes the object that lacks it. */
+/* The first member that the entry lacks, at any depth. `*entry` becomes the object that lacks it.
+ */
 static const struct json *missing_member(const struct json **entry, const struct json *wanted) {
     const struct json *object = *entry;
     if (!json_has_type(object, JSON_OBJECT) || !json_has_type(wanted, JSON_OBJECT)) {

@@ -49,7 +49,8 @@ static bool is_wanted(struct setup *setup, const struct agent *agent) {
         return agent == setup->named;
     }
     return setup->action == ACTION_UNINSTALL || agent_is_present(arena, agent) ||
-           path_exists(agent_file_path(arena, agent, agent->hooks_file, setup->scope, setup->folder));
+           path_exists(
+               agent_file_path(arena, agent, agent->hooks_file, setup->scope, setup->folder));
 }
 
 static int choose_agents(struct setup *setup, struct error *error) {
@@ -107,7 +108,8 @@ static int carry_out(struct setup *setup, const char *plugin, struct error *erro
     struct arena *arena = &setup->place.arena;
     int code = place_find(&setup->place, NULL, error);
     setup->changes.arena = arena;
-    setup->folder = plugin ? path_join(arena, path_real(arena, "."), plugin) : setup->place.checkout;
+    setup->folder =
+        plugin ? path_join(arena, path_real(arena, "."), plugin) : setup->place.checkout;
     code = code == SQLITE_OK ? choose_agents(setup, error) : code;
     for (int attempt = 1;; attempt++) {
         code = code == SQLITE_OK ? plan(setup, error) : code;

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void add_to_hash(void *context, const struct finished_command *step) {
     uint64_t *hash = context;
-    struct span parts[] = {step->command,      step->output,       span_of(step->directory),
+    struct span parts[] = {step->command,      step->output,        span_of(step->directory),
                            span_of(step->key), span_of(step->time), span_of(step->conversation)};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         *hash = *hash * 31 + span_hash(parts[i]);

@@ -31,7 +31,8 @@ void copilot_read_record(struct transcript *transcript, const struct json *recor
     const struct json *data = json_member(record, "data");
     const char *time = member_text(record, "timestamp").data;
     struct span type = member_text(record, "type");
-    struct finished_command step = transcript_step(transcript, NULL, member_text(data, "toolCallId").data, time);
+    struct finished_command step =
+        transcript_step(transcript, NULL, member_text(data, "toolCallId").data, time);
     /* To the hook, a subagent is a session. */
     const char *subagent = member_text(record, "agentId").data;
     step.conversation = subagent ? subagent : step.conversation;
@@ -48,7 +49,8 @@ void copilot_read_record(struct transcript *transcript, const struct json *recor
         }
     } else if (span_is(type, "tool.execution_complete") && transcript_resume(transcript, &step)) {
         /* `content` may go on with what a hook added. */
-        read_text(arena, member_text(json_member(data, "result"), "detailedContent content"), &step);
+        read_text(arena, member_text(json_member(data, "result"), "detailedContent content"),
+                  &step);
         transcript_add(transcript, &step);
     }
 }

@@ -75,7 +75,8 @@ const char *gemini_find_subagent(struct arena *arena, const struct json *payload
     int64_t latest = written_at(parent);
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
         struct span name = span_of(entry->d_name);
-        int64_t time = span_ends(name, ".jsonl") ? written_at(path_join(arena, path, name.data)) : 0;
+        int64_t time =
+            span_ends(name, ".jsonl") ? written_at(path_join(arena, path, name.data)) : 0;
         if (time > latest) {
             latest = time;
             subagent = arena_copy(arena, span_take_until(&name, '.'));

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-import subprocess
 import signal
+import subprocess
 
 import pytest
 from hook_payloads import Agent
@@ -37,7 +37,9 @@ def hook_commands(path):
 
 
 def findings(folder, name):
-    return [c for c in json.loads(reflect(folder, "doctor", "--json"))["checks"] if c["name"] == name]
+    return [
+        c for c in json.loads(reflect(folder, "doctor", "--json"))["checks"] if c["name"] == name
+    ]
 
 
 def test_a_bare_install_finds_the_agents_and_ends_with_their_approvals(project, private_home):
@@ -101,7 +103,9 @@ def test_programs_in_a_cache_are_copied_out_of_it(project, private_home, monkeyp
 
 def test_an_install_of_the_first_release_is_brought_up_to_date(project):
     handler = {"type": "command", "command": f"{CLI} hook --agent claude-code", "timeout": 20}
-    hooks = {e: [{"hooks": [handler]} | ({"matcher": "Bash"} if "Tool" in e else {})] for e in OLD_EVENTS}
+    hooks = {
+        e: [{"hooks": [handler]} | ({"matcher": "Bash"} if "Tool" in e else {})] for e in OLD_EVENTS
+    }
     settings = write(project / ".claude/settings.json", json.dumps({"hooks": hooks}))
     server = {"type": "stdio", "command": str(SERVER), "args": []}
     write(project / ".mcp.json", json.dumps({"mcpServers": {"reflect": server}}))
@@ -122,7 +126,9 @@ def test_an_editor_tells_the_users_server_its_workspace(project, private_home):
     reflect(project, "install", "--agent", "cursor", "--user")
     environment = load(path)["mcpServers"]["reflect"]["env"]
     assert environment == {"A": "b", "CLAUDE_PROJECT_DIR": "${workspaceFolder}"}
-    [file] = json.loads(reflect(project, "install", "--agent", "vscode", "--user", "--json"))["files"]
+    [file] = json.loads(reflect(project, "install", "--agent", "vscode", "--user", "--json"))[
+        "files"
+    ]
     assert load(project / file["path"])["servers"]["reflect"]["cwd"] == "${workspaceFolder}"
 
 
@@ -157,7 +163,9 @@ def test_what_the_agent_writes_during_an_install_is_kept(project, private_home):
 def test_a_plugin_gets_the_entries_of_an_install(project, agent, server_file, root):
     plugin = project.parent / "plugin"
     reflect(project, "install", "--agent", agent, "--plugin", plugin)
-    assert load(plugin / server_file)["mcpServers"]["reflect"]["command"] == f"{root}/bin/reflect-mcp"
+    assert (
+        load(plugin / server_file)["mcpServers"]["reflect"]["command"] == f"{root}/bin/reflect-mcp"
+    )
     [command] = hook_commands(plugin / "hooks/hooks.json")
     assert command.startswith(f'"{root}/bin/reflect" hook --agent {agent} --plugin ')
     assert "--plugin needs" in reflect(project, "install", "--plugin", plugin, status=2)
