@@ -65,3 +65,13 @@ __attribute__((visibility("default"))) int sqlite3_reflect_init(sqlite3 *db, cha
     }
     return code;
 }
+
+#ifndef SQLITE_CORE
+/* SQLite tries this name before the one that it makes from the file's, so the file may have any. */
+int sqlite3_extension_init(sqlite3 *db, char **message, const sqlite3_api_routines *api);
+
+__attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3 *db, char **message,
+                                                                  const sqlite3_api_routines *api) {
+    return sqlite3_reflect_init(db, message, api);
+}
+#endif

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,6 +80,13 @@ bool path_is_in_worktree(const char *path, const char *folder) {
 
 bool path_exists(const char *path) {
     return path && access(path, F_OK) == 0;
+}
+
+bool path_is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 const char *path_real(struct arena *arena, const char *path) {
@@ -158,6 +167,29 @@ bool file_write_all(int descriptor, struct span bytes) {
     return true;
 }
 
+int file_replace(const char *path, struct span bytes, struct error *error) {
+    char *partial = sqlite3_mprintf("%s.partial-%d", path, (int)getpid());
+    if (!partial) {
+        return error_no_memory(error);
+    }
+    (void)unlink(partial);
+    struct stat old;
+    int file = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    bool is_written = file >= 0 &&
+                      (stat(path, &old) != 0 || fchmod(file, old.st_mode & 0777) == 0) &&
+                      file_write_all(file, bytes) && fsync(file) == 0 && rename(partial, path) == 0;
+    int code = SQLITE_OK;
+    if (!is_written) {
+        code = error_set(error, SQLITE_ERROR, "cannot write %s: %s", path, strerror(errno));
+        (void)unlink(partial);
+    }
+    if (file >= 0) {
+        close(file);
+    }
+    sqlite3_free(partial);
+    return code;
+}
+
 int folder_make(const char *path, unsigned mode, struct error *error) {
     if (mkdir(path, (mode_t)mode) == 0 || errno == EEXIST) {
         return SQLITE_OK;
@@ -173,4 +205,19 @@ int folder_make(const char *path, unsigned mode, struct error *error) {
     }
     return error_set(error, SQLITE_CANTOPEN, "cannot create the folder %s: %s", path,
                      strerror(errno));
+}
+
+int folder_lock(const char *path) {
+    int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder >= 0 && flock(folder, LOCK_EX) != 0) {
+        close(folder);
+        return -1;
+    }
+    return folder;
+}
+
+void folder_unlock(int lock) {
+    if (lock >= 0) {
+        close(lock);
+    }
 }

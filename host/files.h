@@ -28,6 +28,9 @@ bool path_is_in_worktree(const char *path, const char *folder);
 
 bool path_exists(const char *path);
 
+/* Whether both exist and are one file. */
+bool path_is_same_file(const char *a, const char *b);
+
 /* The absolute path without links. NULL with errno set when it does not exist. */
 const char *path_real(struct arena *arena, const char *path);
 
@@ -47,5 +50,14 @@ int file_read(const char *path, size_t limit, struct buffer *out, struct error *
 /* False with errno set. */
 bool file_write_all(int descriptor, struct span bytes);
 
+/* Writes a whole file, or leaves it as it was. It keeps its mode, and a link is replaced rather
+ * than followed. */
+int file_replace(const char *path, struct span bytes, struct error *error);
+
 /* Makes the folder and its missing parents with this mode. */
 int folder_make(const char *path, unsigned mode, struct error *error);
+
+/* Waits until no other process of reflect holds the folder. Where it cannot be locked, the result
+ * is -1 and the work goes on without. */
+int folder_lock(const char *path);
+void folder_unlock(int lock);

@@ -6,10 +6,7 @@
 #include "host/files.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-static const char default_store[] = ".reflect/reflect.db";
 
 /* Who chose the store's path. */
 enum chooser { CHOSEN_BY_DEFAULT, CHOSEN_BY_PROJECT, CHOSEN_BY_USER, CHOSEN_BY_ENVIRONMENT };
@@ -52,6 +49,32 @@ static int apply_user_file(struct place *place, struct config *config, struct er
     return apply_file(config, path, CONFIG_FROM_USER, &place->user_config, error);
 }
 
+void place_warn(struct config *config, const char *warning) {
+    size_t size = config->warning_count * sizeof(char *);
+    const char **warnings = (const char **)arena_alloc(&config->arena, size + sizeof(char *));
+    if (warnings && warning) {
+        for (size_t i = 0; i < config->warning_count; i++) {
+            warnings[i] = config->warnings[i];
+        }
+        warnings[config->warning_count++] = warning;
+        config->warnings = warnings;
+    }
+}
+
+static void warn_of_unread_files(struct place *place, struct config *config) {
+    struct arena *arena = &place->arena;
+    for (const char *folder = place->start; path_is_below(folder, place->checkout);
+         folder = path_parent(arena, folder)) {
+        const char *path = path_join(arena, folder, "reflect.toml");
+        if (path_exists(path) && !path_is_same_file(path, place->user_config)) {
+            place_warn(config, arena_printf(&config->arena,
+                                            "%s is ignored: only the one in %s is read. Move its "
+                                            "settings there; an evaluator takes cwd",
+                                            path, place->checkout));
+        }
+    }
+}
+
 static int apply_files(struct place *place, struct config *config, struct error *error) {
     struct arena *arena = &place->arena;
     const char *named = environment_value("REFLECT_CONFIG");
@@ -66,6 +89,7 @@ static int apply_files(struct place *place, struct config *config, struct error 
     }
     int code = apply_user_file(place, config, error);
     const char *path = path_join(arena, place->checkout, "reflect.toml");
+    warn_of_unread_files(place, config);
     if (code != SQLITE_OK || span_same(span_of(path), span_of(place->user_config))) {
         return code;
     }
@@ -78,12 +102,7 @@ static const char *data_folder(struct arena *arena) {
 
 /* The root of the file system and the home folder hold everything, so they are no project. */
 static bool is_project(struct arena *arena, const char *folder) {
-    const char *home = home_folder(arena);
-    struct stat a;
-    struct stat b;
-    bool is_home = home && stat(home, &a) == 0 && stat(folder, &b) == 0 && a.st_dev == b.st_dev &&
-                   a.st_ino == b.st_ino;
-    return !is_home && strcmp(folder, "/") != 0;
+    return !path_is_same_file(home_folder(arena), folder) && strcmp(folder, "/") != 0;
 }
 
 static bool is_in_project(struct place *place, const char *path) {
@@ -159,8 +178,8 @@ static enum chooser find_chooser(const struct config *config, const char **path)
         return CHOSEN_BY_ENVIRONMENT;
     }
     /* A file that spells out the default has chosen nothing. */
-    *path = config->storage_path ? config->storage_path : default_store;
-    if (strcmp(*path, default_store) == 0) {
+    *path = config->storage_path ? config->storage_path : DEFAULT_STORE;
+    if (strcmp(*path, DEFAULT_STORE) == 0) {
         return CHOSEN_BY_DEFAULT;
     }
     return config->storage_path_source == CONFIG_FROM_PROJECT ? CHOSEN_BY_PROJECT : CHOSEN_BY_USER;
@@ -191,13 +210,15 @@ static int choose_store(struct place *place, const struct config *config, struct
     if (code == SQLITE_OK) {
         place->store = chosen;
         place->store_is_in_project = is_inside && is_project(arena, place->root);
+        place->store_is_steered_outside = is_steered && !is_inside;
     }
     return code;
 }
 
 int place_configure(struct place *place, struct config *config, struct error *error) {
     place->user_config = place->project_config = place->store = NULL;
-    place->store_is_in_project = false;
+    place->store_is_in_project = place->store_is_steered_outside = false;
+    place->personal_store = path_join(&place->arena, data_folder(&place->arena), "personal.db");
     int code = apply_files(place, config, error);
     if (code == SQLITE_OK) {
         code = choose_store(place, config, error);

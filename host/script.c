@@ -3,36 +3,33 @@
 #include "base/embedded.h"
 
 /* NULL when it was never set. */
-static const struct sql_cell *find(const struct variables *variables, const char *name) {
-    for (const struct variable *variable = variables->first; variable; variable = variable->next) {
-        if (strcmp(variable->name, name) == 0) {
-            return &variable->value;
-        }
+static const struct variable *find(const struct variables *variables, const char *name) {
+    const struct variable *variable = variables ? variables->first : NULL;
+    while (variable && strcmp(variable->name, name) != 0) {
+        variable = variable->next;
     }
-    return NULL;
+    return variable;
 }
 
 /* The newest comes first, and so hides an older one of its name. */
-static void set(struct variables *variables, const char *name, struct sql_cell value) {
+static void set(struct variables *variables, struct variable value) {
     struct arena *arena = &variables->arena;
     struct variable *variable = arena_alloc(arena, sizeof *variable);
-    const char *kept_name = arena_copy(arena, span_of(name));
-    if (value.type == SQLITE_TEXT) {
-        value.bytes.data = arena_copy(arena, value.bytes);
-    }
+    value.name = arena_copy(arena, span_of(value.name));
+    value.text.data = arena_copy(arena, value.text);
+    value.next = variables->first;
     if (!arena->failed) {
-        *variable = (struct variable){kept_name, value, variables->first};
+        *variable = value;
         variables->first = variable;
     }
 }
 
 void variables_set_text(struct variables *variables, const char *name, struct span text) {
-    set(variables, name,
-        (struct sql_cell){.type = text.data ? SQLITE_TEXT : SQLITE_NULL, .bytes = text});
+    set(variables, (struct variable){name, text.data ? SQLITE_TEXT : SQLITE_NULL, .text = text});
 }
 
 void variables_set_int(struct variables *variables, const char *name, int64_t value) {
-    set(variables, name, (struct sql_cell){.type = SQLITE_INTEGER, .integer = value});
+    set(variables, (struct variable){name, SQLITE_INTEGER, .integer = value});
 }
 
 void variables_set_null(struct variables *variables, const char *name) {
@@ -40,19 +37,19 @@ void variables_set_null(struct variables *variables, const char *name) {
 }
 
 struct span variables_text(const struct variables *variables, const char *name) {
-    const struct sql_cell *value = find(variables, name);
-    return value && value->type == SQLITE_TEXT ? value->bytes : (struct span){0};
+    const struct variable *variable = find(variables, name);
+    return variable ? variable->text : (struct span){0};
 }
 
 int64_t variables_int(const struct variables *variables, const char *name, int64_t fallback) {
-    const struct sql_cell *value = find(variables, name);
-    return value && value->type == SQLITE_INTEGER ? value->integer : fallback;
+    const struct variable *variable = find(variables, name);
+    return variable && variable->type == SQLITE_INTEGER ? variable->integer : fallback;
 }
 
 size_t variables_size(const struct variables *variables) {
     size_t size = 0;
     for (const struct variable *variable = variables->first; variable; variable = variable->next) {
-        size += variable->value.type == SQLITE_TEXT ? variable->value.bytes.size : 0;
+        size += variable->text.size;
     }
     return size;
 }
@@ -62,24 +59,61 @@ void variables_free(struct variables *variables) {
     variables->first = NULL;
 }
 
-static int bind_variables(sqlite3_stmt *statement, const char *path,
+static int look_for_intruders(struct store *store, struct error *error) {
+    int64_t is_found = 0;
+    int code =
+        sql_read_numbers(store->db, "SELECT reflect_intruders() NOTNULL", &is_found, 1, error);
+    if (code == SQLITE_OK) {
+        store->intruders = is_found ? INTRUDERS_FOUND : INTRUDERS_NONE;
+    }
+    return code;
+}
+
+static int bind_redacted(struct store *store, sqlite3_stmt *statement, int index, struct span text,
+                         struct error *error) {
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(&store->statements, "SELECT reflect_sanitize_json(?1)", &row, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_text64(row, 1, text.data, text.size, SQLITE_STATIC, SQLITE_UTF8);
+    code = sqlite3_step(row);
+    if (code == SQLITE_ROW) {
+        code = sqlite3_bind_value(statement, index, sqlite3_column_value(row, 0));
+    }
+    return statement_finish(row, code, error);
+}
+
+static int bind_variable(struct store *store, sqlite3_stmt *statement, int index,
+                         const struct variable *variable, struct error *error) {
+    int code = SQLITE_OK;
+    if (variable->type == SQLITE_TEXT && !sqlite3_stmt_readonly(statement)) {
+        code = store->intruders == INTRUDERS_UNKNOWN ? look_for_intruders(store, error) : code;
+        if (store->intruders != INTRUDERS_NONE) {
+            return code == SQLITE_OK ? bind_redacted(store, statement, index, variable->text, error)
+                                     : code;
+        }
+    }
+    if (variable->type == SQLITE_TEXT) {
+        code = sqlite3_bind_text64(statement, index, variable->text.data, variable->text.size,
+                                   SQLITE_STATIC, SQLITE_UTF8);
+    } else if (variable->type == SQLITE_INTEGER) {
+        code = sqlite3_bind_int64(statement, index, variable->integer);
+    }
+    return code == SQLITE_OK ? code : error_from_db(error, code, store->db);
+}
+
+static int bind_variables(struct store *store, sqlite3_stmt *statement, const char *path,
                           const struct variables *variables, struct error *error) {
     int code = SQLITE_OK;
     for (int i = 1; i <= sqlite3_bind_parameter_count(statement) && code == SQLITE_OK; i++) {
         const char *name = sqlite3_bind_parameter_name(statement, i);
-        const struct sql_cell *value = name && variables ? find(variables, name + 1) : NULL;
-        if (!value) {
-            return error_set(error, SQLITE_RANGE, "%s: unknown parameter %s", path,
-                             name ? name : "?");
-        }
-        if (value->type == SQLITE_TEXT) {
-            code = sqlite3_bind_text64(statement, i, value->bytes.data, value->bytes.size,
-                                       SQLITE_STATIC, SQLITE_UTF8);
-        } else if (value->type == SQLITE_INTEGER) {
-            code = sqlite3_bind_int64(statement, i, value->integer);
-        }
+        const struct variable *variable = name ? find(variables, name + 1) : NULL;
+        code = variable ? bind_variable(store, statement, i, variable, error)
+                        : error_set(error, SQLITE_RANGE, "%s: unknown parameter %s", path,
+                                    name ? name : "?");
     }
-    return code == SQLITE_OK ? code : error_from_db(error, code, sqlite3_db_handle(statement));
+    return code;
 }
 
 static int step_to_end(sqlite3_stmt *statement, row_visitor *visit, void *context,
@@ -108,7 +142,7 @@ int script_visit(struct store *store, const char *path, const struct variables *
             break;
         }
         sql += strlen(sqlite3_sql(statement));
-        code = bind_variables(statement, path, variables, error);
+        code = bind_variables(store, statement, path, variables, error);
         code = code == SQLITE_OK ? step_to_end(statement, visit, context, error) : code;
         sqlite3_clear_bindings(statement);
     }
@@ -141,18 +175,16 @@ int script_result(struct store *store, const char *path, struct variables *varia
 static int bind_parameters(sqlite3_stmt *statement, const struct variables *variables) {
     int code = SQLITE_OK;
     for (int i = 1; i <= sqlite3_bind_parameter_count(statement) && code == SQLITE_OK; i++) {
-        const struct sql_cell *value =
+        const struct variable *value =
             find(variables, sqlite3_bind_parameter_name(statement, i) + 1);
         if (!value) {
             continue;
         }
         if (value->type == SQLITE_TEXT) {
-            code = sqlite3_bind_text64(statement, i, value->bytes.data, value->bytes.size,
+            code = sqlite3_bind_text64(statement, i, value->text.data, value->text.size,
                                        SQLITE_STATIC, SQLITE_UTF8);
         } else if (value->type == SQLITE_INTEGER) {
             code = sqlite3_bind_int64(statement, i, value->integer);
-        } else if (value->type == SQLITE_FLOAT) {
-            code = sqlite3_bind_double(statement, i, value->real);
         }
     }
     return code;
@@ -166,9 +198,6 @@ static void keep_columns(sqlite3_stmt *row, struct variables *variables) {
             variables->arena.failed = true;
         } else if (type == SQLITE_INTEGER) {
             variables_set_int(variables, name, sqlite3_column_int64(row, i));
-        } else if (type == SQLITE_FLOAT) {
-            set(variables, name,
-                (struct sql_cell){.type = SQLITE_FLOAT, .real = sqlite3_column_double(row, i)});
         } else {
             struct span text = statement_text(row, i);
             variables->arena.failed |= type == SQLITE_TEXT && !text.data;

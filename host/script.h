@@ -1,15 +1,20 @@
 /* Runs the SQL files of tools, commands and the hook.
  *
  * A script is plain SQL, which also runs in the sqlite3 shell after `.parameter set`. Each :name is
- * bound to the variable of that name, and one that was never set, even to NULL, is an error. */
+ * bound to the variable of that name, and one that was never set, even to NULL, is an error.
+ *
+ * The extension redacts text on its way from a view to a table, so someone else's trigger on such a
+ * view would see it raw. In a store that has one, text is redacted before it is bound. */
 #pragma once
 
+#include "base/arena.h"
 #include "host/store.h"
-#include "session/rows.h"
 
 struct variable {
     const char *name;
-    struct sql_cell value;
+    int type; /* SQLITE_TEXT, SQLITE_INTEGER or SQLITE_NULL */
+    struct span text;
+    int64_t integer;
     struct variable *next;
 };
 

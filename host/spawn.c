@@ -1,15 +1,12 @@
 #include "host/spawn.h"
 
 #include "host/files.h"
+#include "host/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has no header for it */
 
 enum { PIPE_SIZE = 1024 * 1024, MOST_ADDED_VARIABLES = 3 };
 
@@ -77,123 +74,46 @@ static bool is_installed(struct arena *arena, const char *tool, const char *dire
     return false;
 }
 
-static bool is_among(const char *variable, char *const *variables, size_t count) {
-    struct span rest = span_of(variable);
-    struct span name = span_take_until(&rest, '=');
-    for (size_t i = 0; i < count; i++) {
-        struct span other = span_of(variables[i]);
-        if (span_same(name, span_take_until(&other, '='))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Without a terminal, npx installs whatever package has a missing tool's name, and the one called
  * tsc is not TypeScript. So it may install nothing unasked, nor wait for the registry. */
-static char **make_environment(struct arena *arena, const struct runner_request *request,
-                               const char *directory, struct child *child) {
-    size_t inherited = 0;
-    while (environ[inherited]) {
-        inherited++;
-    }
-    char **variables = arena_alloc(arena, (inherited + MOST_ADDED_VARIABLES + 1) * sizeof(char *));
-    char *path = path_variable(arena, directory, request->checkout);
-    if (!variables || !path) {
-        return NULL;
-    }
-    size_t added = 0;
-    variables[added++] = path;
-    variables[added++] = "npm_config_yes=false";
+static void choose_variables(struct arena *arena, const struct runner_request *request,
+                             const char *directory, struct child *child, const char **variables) {
+    const char *path = path_variable(arena, directory, request->checkout);
+    variables[0] = path;
+    variables[1] = "npm_config_yes=false";
     const char *tool = npx_tool(arena, request->command);
-    if (tool && !is_installed(arena, tool, directory, span_of(path + strlen("PATH=")))) {
-        variables[added++] = "npm_config_offline=true";
+    if (path && tool && !is_installed(arena, tool, directory, span_of(path + strlen("PATH=")))) {
+        variables[2] = "npm_config_offline=true";
         error_set(&child->missing_tool, SQLITE_ERROR,
                   "%s: command not found in node_modules or on the PATH. Install the project's "
                   "packages first",
                   tool);
     }
-    size_t count = added;
-    for (size_t i = 0; i < inherited; i++) {
-        if (!is_among(environ[i], variables, added)) {
-            variables[count++] = environ[i];
-        }
-    }
-    return arena->failed ? NULL : variables;
 }
 
-/* These return 0 or an errno value. */
-
-static int open_pipe(int ends[2]) {
-    if (pipe(ends) != 0) {
-        return errno;
+/* Returns 0 or an errno value. */
+static int start_child(const char *command, const char *directory, const char *const *variables,
+                       struct child *child) {
+    int ends[2];
+    int fault = process_pipe(ends);
+    if (fault) {
+        return fault;
     }
-    (void)fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    (void)fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     (void)fcntl(ends[0], F_SETFL, O_NONBLOCK);
 #ifdef F_SETPIPE_SZ
     (void)fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
 #endif
-    return 0;
-}
-
-static int plan_files(posix_spawn_file_actions_t *actions, int output, const char *directory) {
-    int fault = posix_spawn_file_actions_adddup2(actions, output, STDOUT_FILENO);
-    fault = fault ? fault : posix_spawn_file_actions_adddup2(actions, output, STDERR_FILENO);
-    fault = fault
-                ? fault
-                : posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    return fault ? fault : posix_spawn_file_actions_addchdir_np(actions, directory);
-}
-
-static int plan_signals(posix_spawnattr_t *attributes) {
-    sigset_t all;
-    sigset_t none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    int fault = posix_spawnattr_setsigdefault(attributes, &all);
-    fault = fault ? fault : posix_spawnattr_setsigmask(attributes, &none);
-    return fault ? fault
-                 : posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETPGROUP |
-                                                            POSIX_SPAWN_SETSIGDEF |
-                                                            POSIX_SPAWN_SETSIGMASK);
-}
-
-static int start_shell(const char *command, const char *directory, char **environment, int output,
-                       pid_t *pid) {
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    int fault = posix_spawn_file_actions_init(&actions);
-    if (fault) {
-        return fault;
-    }
-    fault = posix_spawnattr_init(&attributes);
-    if (!fault) {
-        char *words[] = {"sh", "-c", (char *)command, NULL};
-        fault = plan_files(&actions, output, directory);
-        fault = fault ? fault : plan_signals(&attributes);
-        fault =
-            fault ? fault : posix_spawn(pid, "/bin/sh", &actions, &attributes, words, environment);
-        posix_spawnattr_destroy(&attributes);
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    return fault;
-}
-
-static int start_child(const char *command, const char *directory, char **environment,
-                       struct child *child) {
-    /* If our parent left SIGCHLD ignored, the system would discard the exit status. */
-    struct sigaction action;
-    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN) {
-        (void)signal(SIGCHLD, SIG_DFL);
-    }
-    int ends[2];
-    int fault = open_pipe(ends);
-    if (fault) {
-        return fault;
-    }
+    struct process_plan plan = {
+        .words = (const char *[]){"/bin/sh", "-c", command, "sh", NULL},
+        .variables = variables,
+        .directory = directory,
+        .input = PROCESS_NOTHING,
+        .output = ends[1],
+        .errors = ends[1],
+        .standing = PROCESS_OWN_GROUP,
+    };
     pid_t pid = 0;
-    fault = start_shell(command, directory, environment, ends[1], &pid);
+    fault = process_start(&plan, &pid);
     close(ends[1]);
     if (fault) {
         close(ends[0]);
@@ -216,9 +136,10 @@ int spawn_command(const struct runner_request *request, struct child *child, str
                       request->directory,
                       !directory && errno == ENOENT ? "does not exist" : "is not a usable folder");
     } else {
-        char **environment = make_environment(&arena, request, directory, child);
+        const char *variables[MOST_ADDED_VARIABLES + 1] = {0};
+        choose_variables(&arena, request, directory, child, variables);
         int fault =
-            environment ? start_child(request->command, directory, environment, child) : ENOMEM;
+            variables[0] ? start_child(request->command, directory, variables, child) : ENOMEM;
         if (fault) {
             code = error_set(error, SQLITE_ERROR, "could not start in %s: %s", directory,
                              strerror(fault));

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +25,8 @@ enum {
 void store_tune_library(void) {
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* Else each temporary table starts by allocating and touching 20 pages. */
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
 }
 
 static int64_t milliseconds_on(clockid_t clock) {
@@ -212,18 +213,13 @@ static int create_file(const char *path, struct error *error) {
  * between the look and the unlink. */
 int store_create_file(const char *path, struct error *error) {
     struct arena arena = {0};
-    struct buffer index = {0};
-    buffer_printf(&index, "%s-shm", path);
-    const char *parent = path_parent(&arena, path);
-    int folder = parent ? open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (folder >= 0 && !index.failed && flock(folder, LOCK_EX) == 0 && !path_exists(path)) {
-        (void)unlink(index.data);
+    const char *index = arena_printf(&arena, "%s-shm", path);
+    int lock = folder_lock(path_parent(&arena, path));
+    if (lock >= 0 && index && !path_exists(path)) {
+        (void)unlink(index);
     }
     int code = create_file(path, error);
-    if (folder >= 0) {
-        (void)close(folder);
-    }
-    buffer_free(&index);
+    folder_unlock(lock);
     arena_free(&arena);
     return code;
 }
@@ -270,6 +266,22 @@ int store_check_header(const struct store *store, struct error *error) {
     return SQLITE_OK;
 }
 
+int store_inspect(struct store *store, enum schema_state *state, struct error *error) {
+    sqlite3_stmt *row = NULL;
+    int code = statements_get(&store->statements, "SELECT reflect_store_state()", &row, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    store_limit_work(store, 0);
+    code = sqlite3_step(row);
+    store_unlimit_work(store);
+    for (enum schema_state each = SCHEMA_MISSING; each <= SCHEMA_CURRENT && code == SQLITE_ROW;
+         each++) {
+        *state = span_is(statement_text(row, 0), schema_state_name(each)) ? each : *state;
+    }
+    return statement_finish(row, code, error);
+}
+
 int store_execute(struct store *store, const char *sql, struct error *error) {
     return sql_execute(store->db, sql, error);
 }
@@ -284,6 +296,7 @@ struct transaction {
 static int work_within_limit(void *context, struct error *error) {
     const struct transaction *transaction = context;
     struct store *store = transaction->store;
+    store->intruders = INTRUDERS_UNKNOWN;
     store_limit_work(store, 0);
     int code = transaction->work(store, transaction->context, error);
     store_unlimit_work(store);
@@ -341,8 +354,11 @@ void store_trim_log(struct store *store) {
     }
 }
 
-/* Copies the log into the file and cuts it to nothing, waiting for readers and writers. */
-static int empty_log(struct store *store, struct error *error) {
+void store_flush_log(struct store *store) {
+    checkpoint(store, SQLITE_CHECKPOINT_FULL, TRIM_PATIENCE_MS);
+}
+
+int store_empty_log(struct store *store, struct error *error) {
     /* Another connection's checkpoint gives BUSY at once, without the busy handler. */
     int code = SQLITE_OK;
     int64_t deadline = monotonic_milliseconds() + store->patience_ms;
@@ -358,7 +374,7 @@ int store_scrub(struct store *store, struct error *error) {
     store_limit_work(store, 0);
     int code = store_execute(store, embedded_text("sql/scrub.sql"), error);
     store_unlimit_work(store);
-    return code == SQLITE_OK ? empty_log(store, error) : code;
+    return code == SQLITE_OK ? store_empty_log(store, error) : code;
 }
 
 bool store_explain(const struct store *store, const char *path, int code, struct error *error) {

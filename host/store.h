@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/statements.h"
+#include "base/store_state.h"
 #include "session/session.h"
 
 enum { STORE_PATIENCE_MS = 5000 };
@@ -27,6 +28,7 @@ struct store {
     bool is_checkpointing;
     int log_pages;
     bool is_read_only;
+    enum { INTRUDERS_UNKNOWN, INTRUDERS_NONE, INTRUDERS_FOUND } intruders; /* see script.h */
     int64_t work_from_ms; /* by the wall clock; 0 while work is not limited */
     int64_t work_from_cpu_ms;
     size_t work_input_size;
@@ -63,6 +65,9 @@ int store_check_header(const struct store *store, struct error *error);
 void store_limit_work(struct store *store, size_t input_size);
 void store_unlimit_work(struct store *store);
 
+/* Reads only. A schema newer than this build is an error. */
+int store_inspect(struct store *store, enum schema_state *state, struct error *error);
+
 int store_execute(struct store *store, const char *sql, struct error *error);
 
 typedef int store_work(struct store *store, void *context, struct error *error);
@@ -81,6 +86,12 @@ int store_end(struct store *store, int code, struct error *error);
 
 /* Copies the write-ahead log into the file once it has grown, if nobody is in the way. */
 void store_trim_log(struct store *store);
+
+/* Copies the log into the file and cuts it to nothing, waiting for readers and writers. */
+int store_empty_log(struct store *store, struct error *error);
+
+/* The same without the cut, and only if nobody is in the way. */
+void store_flush_log(struct store *store);
 
 /* Removes every trace of deleted lessons from the file and the log. */
 int store_scrub(struct store *store, struct error *error);

@@ -1,4 +1,5 @@
 /* Makes the store's folder and keeps the store out of git. */
+#include "base/unguarded.h"
 #include "host/files.h"
 #include "host/place.h"
 
@@ -8,7 +9,8 @@
 enum { OWNER_ONLY = 0700, ORDINARY_FILE = 0666, LONGEST_GITIGNORE = 1024 * 1024 };
 
 /* What follows the store's name in the files that are kept beside it. */
-static const char *const suffixes[] = {"", "-wal", "-shm", "-journal", ".*-backup*", ".partial*"};
+static const char *const suffixes[] = {
+    "", "-wal", "-shm", "-journal", UNGUARDED_SUFFIX, ".*-backup*", ".partial*"};
 
 static void add_rule(struct buffer *out, const char *name, const char *suffix) {
     buffer_add_char(out, '/');

@@ -1,12 +1,14 @@
 #include "host/workspace.h"
 
+#include "classify/classify.h"
 #include "host/files.h"
-#include "recall/vectors.h"
-#include "store/schema.h"
+#include "host/process.h"
+#include "host/spare.h"
 
 #include <sys/stat.h>
+#include <sys/wait.h>
 
-enum { SHORT_LOG_PAGES = 200 };
+enum { SHORT_LOG_PAGES = 200, MIGRATION_PATIENCE_MS = 600 };
 
 static uint64_t stamp_of(const struct place *place) {
     const char *paths[] = {place->user_config, place->project_config, place->store, place->checkout,
@@ -30,6 +32,31 @@ static uint64_t stamp_of(const struct place *place) {
     return stamp;
 }
 
+/* `code` is the fault that calls for it, or SQLITE_OK. */
+static void close_file(struct workspace *workspace, int code) {
+    if (code == SQLITE_OK || code == SQLITE_INTERRUPT) { /* which may have filled the log */
+        store_close(&workspace->file);
+    } else {
+        store_abandon(&workspace->file);
+    }
+    workspace->backfilled_through = 0;
+}
+
+static int restore_store(struct workspace *workspace, struct error *error) {
+    struct config *config = &workspace->config;
+    close_file(workspace, SQLITE_OK);
+    int code = spare_restore(&workspace->place, error);
+    const char *spare = spare_path(&workspace->place.arena, &workspace->place);
+    if (code == SQLITE_OK && spare) {
+        place_warn(config, arena_printf(&config->arena,
+                                        "the store had been deleted, as by git clean, and was "
+                                        "restored from %s. To start afresh, delete that file too",
+                                        spare));
+        workspace->stamp = 0; /* so that the next load drops the warning */
+    }
+    return code;
+}
+
 int workspace_load(struct workspace *workspace, const char *directory, struct error *error) {
     struct workspace loaded = {.patience_ms = workspace->patience_ms};
     int code = config_init(&loaded.config, error);
@@ -46,7 +73,31 @@ int workspace_load(struct workspace *workspace, const char *directory, struct er
     } else {
         workspace_free(&loaded);
     }
-    return code;
+    workspace->tracking = TRACKING_UNKNOWN;
+    return code == SQLITE_OK && spare_is_needed(&workspace->place) ? restore_store(workspace, error)
+                                                                   : code;
+}
+
+int workspace_choose_personal(struct workspace *workspace, struct error *error) {
+    struct place *place = &workspace->place;
+    if (!place->personal_store) {
+        return error_set(error, SQLITE_CANTOPEN,
+                         "there is no home folder to keep personal lessons in: set XDG_DATA_HOME");
+    }
+    close_file(workspace, SQLITE_OK);
+    store_close(&workspace->scratch);
+    place->store = place->personal_store;
+    place->store_is_in_project = place->store_is_steered_outside = false;
+    workspace->tracking = TRACKING_UNKNOWN;
+    workspace->stamp = 0; /* so that the next load goes back to the project's */
+    return SQLITE_OK;
+}
+
+bool workspace_store_is_tracked(struct workspace *workspace) {
+    if (workspace->tracking == TRACKING_UNKNOWN) {
+        workspace->tracking = place_store_is_tracked(&workspace->place) ? TRACKED : UNTRACKED;
+    }
+    return workspace->tracking == TRACKED;
 }
 
 int workspace_classifier(struct workspace *workspace, struct classifier **classifier,
@@ -58,65 +109,108 @@ int workspace_classifier(struct workspace *workspace, struct classifier **classi
     return *classifier ? SQLITE_OK : error_no_memory(error);
 }
 
+static int introduce(const struct workspace *workspace, struct store *store, struct error *error) {
+    const struct place *place = &workspace->place;
+    sqlite3_stmt *statement = NULL;
+    int code = statements_get(&store->statements,
+                              "SELECT reflect_borrow_config(?1, ?2), reflect_use_project(?3, ?4),"
+                              " reflect_use_personal(?5)",
+                              &statement, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    sqlite3_bind_int(statement, 1, place->store_is_in_project);
+    sqlite3_bind_pointer(statement, 2, (void *)&workspace->config, "reflect_config", NULL);
+    if (!span_same(span_of(place->store), span_of(place->personal_store))) {
+        sqlite3_bind_text(statement, 3, place->root, -1, SQLITE_STATIC);
+        sqlite3_bind_text(statement, 4, place->checkout, -1, SQLITE_STATIC);
+        sqlite3_bind_text(statement, 5, place->personal_store, -1, SQLITE_STATIC);
+    }
+    return statement_finish(statement, sqlite3_step(statement), error);
+}
+
 static int connect_to(struct workspace *workspace, struct store *store, const char *path,
                       struct error *error) {
     if (store->db) {
         return SQLITE_OK;
     }
     int code = store_open(store, path, error);
-    if (code != SQLITE_OK) {
-        return code;
-    }
-    /* The session borrows the config: with an empty arena, it frees none of it. */
-    config_free(&store->session->config);
-    store->session->config = workspace->config;
-    store->session->config.arena = (struct arena){0};
-    store->session->is_at_home = workspace->place.store_is_in_project;
     if (workspace->patience_ms) {
         store->patience_ms = workspace->patience_ms;
     }
-    return session_set_project(store->session, workspace->place.root, workspace->place.checkout,
-                               error);
+    return code == SQLITE_OK ? introduce(workspace, store, error) : code;
 }
 
-static int open_scratch(struct workspace *workspace, struct store **store, struct error *error) {
+static int initialize(struct store *store, struct error *error) {
+    store_limit_work(store, 0);
+    int code = store_execute(store, "SELECT reflect_init()", error);
+    store_unlimit_work(store);
+    return code;
+}
+
+/* An empty store in memory, or a migrated copy of `original`. */
+static int open_scratch(struct workspace *workspace, sqlite3 *original, struct store **store,
+                        struct error *error) {
     *store = &workspace->scratch;
-    int code = connect_to(workspace, *store, NULL, error);
-    if (code == SQLITE_OK) {
-        code = schema_update((*store)->db, false, error);
+    if (original || workspace->scratch_is_copy) {
+        store_close(*store);
     }
+    workspace->scratch_is_copy = original != NULL;
+    int code = connect_to(workspace, *store, NULL, error);
+    if (code == SQLITE_OK && original) {
+        sqlite3_backup *copy = sqlite3_backup_init((*store)->db, "main", original, "main");
+        code = copy ? sqlite3_backup_step(copy, -1) : SQLITE_NOMEM;
+        sqlite3_backup_finish(copy);
+        code = code == SQLITE_DONE ? SQLITE_OK : error_set(error, code, "%s", sqlite3_errstr(code));
+    }
+    code = code == SQLITE_OK ? initialize(*store, error) : code;
     if (code != SQLITE_OK) {
         store_close(*store);
     }
     return code;
 }
 
-/* `code` is the fault that calls for it, or SQLITE_OK. */
-static void close_file(struct workspace *workspace, int code) {
-    if (code == SQLITE_OK || code == SQLITE_INTERRUPT) { /* which may have filled the log */
-        store_close(&workspace->file);
-    } else {
-        store_abandon(&workspace->file);
-    }
-    workspace->backfilled_through = 0;
-}
-
 /* 0.1 gave no thought to git or to secrets. Those now redacted must not linger in old pages. */
-static int update_schema(struct workspace *workspace, enum schema_state state,
-                         struct error *error) {
+static int migrate_here(struct workspace *workspace, enum schema_state state, struct error *error) {
     struct store *store = &workspace->file;
     struct error ignored;
-    store_limit_work(store, 0);
-    int code = store_execute(store, "PRAGMA secure_delete = ON", error);
-    code = code == SQLITE_OK ? schema_update(store->db, false, error) : code;
-    store_unlimit_work(store);
-    if (code == SQLITE_OK && state == SCHEMA_FROM_0_1) {
+    if (state == SCHEMA_FROM_0_1) {
         place_prepare_store(&workspace->place, &ignored);
     }
+    int code = store_execute(store, "PRAGMA secure_delete = ON", error);
+    code = code == SQLITE_OK ? initialize(store, error) : code;
     if (code == SQLITE_OK && (state == SCHEMA_FROM_0_1 || state == SCHEMA_UNADOPTED)) {
         store_scrub(store, &ignored);
     }
+    if (code == SQLITE_OK) {
+        workspace_settle(workspace, ACCESS_UPDATE);
+    }
     return code;
+}
+
+/* Any command migrates the store that it opens. A small one is ready in time for this caller. */
+static int migrate_apart(struct workspace *workspace, struct error *error) {
+    const char *words[] = {own_program(&workspace->place.arena), "sql", "", NULL};
+    struct process_plan plan = {.words = words,
+                                .directory = workspace->place.start,
+                                .input = PROCESS_NOTHING,
+                                .output = PROCESS_NOTHING,
+                                .errors = PROCESS_NOTHING,
+                                .standing = PROCESS_OWN_SESSION};
+    pid_t child = 0;
+    int status = 0;
+    bool is_started = words[0] && process_start(&plan, &child) == 0;
+    int64_t deadline = monotonic_milliseconds() + MIGRATION_PATIENCE_MS;
+    while (is_started && waitpid(child, &status, WNOHANG) == 0) {
+        if (monotonic_milliseconds() > deadline) {
+            return error_set(error, SQLITE_BUSY, "it is being migrated");
+        }
+        sqlite3_sleep(1);
+    }
+    return is_started && status == 0
+               ? SQLITE_OK
+               : error_set(error, SQLITE_MISMATCH,
+                           "its migration failed, and 'reflect stats' says why");
 }
 
 /* Leaves `*state` at SCHEMA_MISSING when there is no file and none may be made. */
@@ -136,10 +230,20 @@ static int open_file(struct workspace *workspace, bool may_create, enum schema_s
     }
     code = code == SQLITE_OK ? connect_to(workspace, &workspace->file, path, error) : code;
     code = code == SQLITE_OK ? store_check_header(&workspace->file, error) : code;
-    store_limit_work(&workspace->file, 0);
-    code = code == SQLITE_OK ? schema_inspect(workspace->file.db, state, error) : code;
-    store_unlimit_work(&workspace->file);
-    return code;
+    return code == SQLITE_OK ? store_inspect(&workspace->file, state, error) : code;
+}
+
+static int update_schema(struct workspace *workspace, enum access access, enum schema_state state,
+                         struct store **store, struct error *error) {
+    bool is_read_only = workspace->file.is_read_only;
+    if (state == SCHEMA_OLD_TABLES && access == ACCESS_READ && is_read_only) {
+        return open_scratch(workspace, workspace->file.db, store, error);
+    }
+    bool may_take_long = state >= SCHEMA_FROM_0_1 && state != SCHEMA_OLD_LOGIC && !is_read_only;
+    int code = workspace->migrates_apart && may_take_long ? migrate_apart(workspace, error)
+                                                          : migrate_here(workspace, state, error);
+    return state >= SCHEMA_OLD_LOGIC && access == ACCESS_READ ? SQLITE_OK /* readable as it is */
+                                                              : code;
 }
 
 int workspace_open(struct workspace *workspace, enum access access, struct store **store,
@@ -150,20 +254,31 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
         code = open_file(workspace, access >= ACCESS_CREATE, &state, error);
     }
     if (code == SQLITE_OK && state == SCHEMA_MISSING && access < ACCESS_CREATE) {
-        return open_scratch(workspace, store, error);
+        return open_scratch(workspace, NULL, store, error);
     }
     *store = &workspace->file;
     if (code == SQLITE_OK && state != SCHEMA_CURRENT) {
-        code = update_schema(workspace, state, error);
-        if (state == SCHEMA_UNADOPTED && access == ACCESS_READ) {
-            return SQLITE_OK; /* such rows can be read as they are */
-        }
+        code = update_schema(workspace, access, state, store, error);
     }
     if (code != SQLITE_OK) {
         store_explain(&workspace->file, workspace->place.store, code, error);
         close_file(workspace, code);
     }
     return code;
+}
+
+/* Git sees only the file: it would take a store with a log for unchanged, and put another under
+ * that log. The spare has no log either. */
+void workspace_settle(struct workspace *workspace, enum access access) {
+    struct store *store = &workspace->file;
+    struct error ignored; /* the commit stands, and closing tries again */
+    if (workspace_store_is_tracked(workspace)) {
+        store_empty_log(store, &ignored);
+    } else if (spare_link(&workspace->place) && access != ACCESS_TOUCH && access != ACCESS_LIGHT) {
+        store_flush_log(store);
+    }
+    place_note_main_worktree(&workspace->place);
+    store_trim_log(store);
 }
 
 int workspace_check(struct workspace *workspace, int code, struct error *error) {
@@ -195,9 +310,13 @@ int workspace_transact(struct workspace *workspace, enum access access, store_wo
     /* The last connection to close copies the log into the file, and waits for the disk twice. */
     if (access == ACCESS_LIGHT) {
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
-                          !is_new && store->log_pages < SHORT_LOG_PAGES, NULL);
+                          !is_new && store->log_pages < SHORT_LOG_PAGES &&
+                              !workspace_store_is_tracked(workspace),
+                          NULL);
     }
-    store_trim_log(store);
+    if (access > ACCESS_READ) {
+        workspace_settle(workspace, access);
+    }
     return workspace_check(workspace, code, error);
 }
 
@@ -250,21 +369,31 @@ bool workspace_backfill(struct workspace *workspace) {
         return false;
     }
     struct store *store = &workspace->file;
-    struct arena arena = {0};
-    struct search search = {store->session, &store->statements, &arena, &ignored};
+    char sql[128];
+    sqlite3_snprintf(sizeof sql, sql, "SELECT reflect_backfill_after(%lld)",
+                     (long long)workspace->backfilled_through);
     int patience_ms = store->patience_ms;
-    int done = 0;
+    int64_t through = 0;
     store->patience_ms = 0;
     int code = store_execute(store, "PRAGMA synchronous = NORMAL", &ignored);
     if (code == SQLITE_OK) {
         store_limit_work(store, 0);
-        code = vectors_backfill(&search, &workspace->backfilled_through, 1, &done);
+        code = sql_read_numbers(store->db, sql, &through, 1, &ignored);
         store_unlimit_work(store);
     }
     store->patience_ms = patience_ms;
-    store_trim_log(store);
-    arena_free(&arena);
-    return done > 0 || code == SQLITE_BUSY;
+    workspace_settle(workspace, ACCESS_TOUCH);
+    if (code != SQLITE_OK || through == workspace->backfilled_through) {
+        return code == SQLITE_BUSY;
+    }
+    workspace->backfilled_through = through;
+    return true;
+}
+
+void workspace_rest(struct workspace *workspace) {
+    if (workspace->file.db && workspace_store_is_tracked(workspace)) {
+        store_close(&workspace->file);
+    }
 }
 
 void workspace_free(struct workspace *workspace) {

@@ -11,15 +11,26 @@ struct workspace {
     bool saves_memory; /* scripts reuse a few pages of cache rather than touch many */
     int patience_ms;   /* for locks; 0 means STORE_PATIENCE_MS */
 
-    uint64_t stamp; /* of the place and config files, to notice a change */
+    bool migrates_apart; /* in another process, since this one may be stopped at any time */
+
+    enum { TRACKING_UNKNOWN, UNTRACKED, TRACKED } tracking;
+    bool scratch_is_copy; /* of a read-only store that needs migrating */
+    uint64_t stamp;       /* of the place and config files, to notice a change */
     struct classifier *classifier;
     struct store file;
     struct store scratch;
     int64_t backfilled_through;
 };
 
-/* Reads the place and config, again at each call. `directory` is as for place_find. */
+/* Reads the place and config, again at each call, and brings back a store that `git clean` has
+ * deleted. `directory` is as for place_find. */
 int workspace_load(struct workspace *workspace, const char *directory, struct error *error);
+
+/* After a load: from now on it opens the user's personal store, which belongs to no project. */
+int workspace_choose_personal(struct workspace *workspace, struct error *error);
+
+/* place_store_is_tracked, asked once for each load. */
+bool workspace_store_is_tracked(struct workspace *workspace);
 
 /* For parsing without the store. Valid until the next load. */
 int workspace_classifier(struct workspace *workspace, struct classifier **classifier,
@@ -28,6 +39,10 @@ int workspace_classifier(struct workspace *workspace, struct classifier **classi
 /* Gives a store with the current schema, migrating it if need be. */
 int workspace_open(struct workspace *workspace, enum access access, struct store **store,
                    struct error *error);
+
+/* After a commit that did not go through workspace_transact: moves it out of the log as far as git
+ * or the spare needs. */
+void workspace_settle(struct workspace *workspace, enum access access);
 
 /* Returns `code`. After a fault of the file, explains it and closes the file, so that the next
  * call starts afresh. */
@@ -50,5 +65,8 @@ int workspace_scrub(struct workspace *workspace, struct variables *variables, st
 
 /* Embeds one lesson that lacks a vector. False when there is nothing more to do for now. */
 bool workspace_backfill(struct workspace *workspace);
+
+/* For a program that stays: closes a store that git may replace while it waits. */
+void workspace_rest(struct workspace *workspace);
 
 void workspace_free(struct workspace *workspace);

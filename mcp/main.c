@@ -1,5 +1,6 @@
 /* reflect-mcp: reads one message a line from stdin, and waits on evaluators in the same loop. */
 #include "base/version.h"
+#include "host/trust.h"
 #include "protocol.h"
 #include "stop.h"
 
@@ -26,7 +27,7 @@ static void end_line(struct server *server, struct input *input) {
         struct error refusal;
         error_set(&refusal, SQLITE_OK, "the message is larger than %d MB",
                   MAX_MESSAGE_BYTES / 1024 / 1024);
-        server_refuse_line(buffer_span(&input->pending), RPC_INVALID_REQUEST,
+        server_refuse_line(server, buffer_span(&input->pending), RPC_INVALID_REQUEST,
                            input->is_overlong ? refusal.message : "out of memory");
     } else {
         server_handle_line(server, buffer_span(&input->pending));
@@ -95,13 +96,15 @@ static bool wait_for_events(const struct server *server, int input, int stop, in
 
 static bool do_idle_work(struct workspace *workspace) {
     struct error ignored; /* the next call reports it */
-    return workspace_load(workspace, NULL, &ignored) == SQLITE_OK && workspace_backfill(workspace);
+    return workspace_load(workspace, NULL, &ignored) == SQLITE_OK && trust_holds(workspace) &&
+           workspace_backfill(workspace);
 }
 
 static void serve(struct server *server, int stop) {
     struct input input = {0};
     int64_t idle_from = 0;
     while (!input.has_ended && !stop_is_requested()) {
+        workspace_rest(&server->workspace);
         bool is_idle = monotonic_milliseconds() >= idle_from;
         int idle_wait = is_idle ? 1 : IDLE_AFTER_MS;
         if (wait_for_events(server, STDIN_FILENO, stop, server->has_idle_work ? idle_wait : -1)) {
@@ -135,7 +138,8 @@ int main(int count, char **words) {
     }
     store_tune_library();
     struct server server = {0};
-    serve(&server, stop_on_signals());
+    int stop = stop_on_signals();
+    serve(&server, stop);
     workspace_free(&server.workspace);
     return 0;
 }

@@ -26,6 +26,7 @@ static void initialize(const struct request *request) {
         version = span_is(asked, handshake_versions[i]) ? handshake_versions[i] : version;
     }
     request->server->accepts_batches = strcmp(version, "2025-03-26") == 0;
+    request->server->needs_ids = strcmp(version, "2025-11-25") < 0;
     struct buffer members = {0};
     buffer_printf(&members, "\"protocolVersion\":\"%s\",\"serverInfo\":", version);
     reply_add_identity(&members);
@@ -185,7 +186,8 @@ static void cancel(struct server *server, const struct json *id) {
 static void handle_message(struct server *server, const struct json *message, struct batch *batch) {
     const struct json *id = json_member(message, "id");
     const char *method = json_text(json_member(message, "method"));
-    struct request request = {server, {.batch = batch}, json_member(message, "params")};
+    struct request request = {
+        server, {.batch = batch, .needs_id = server->needs_ids}, json_member(message, "params")};
     if (json_has_type(id, JSON_NUMBER) ||
         (json_has_type(id, JSON_STRING) && utf8_is_valid(id->source))) {
         request.to.id = id->source;
@@ -209,7 +211,7 @@ static void handle_batch(struct server *server, const struct json *messages) {
     struct batch *batch =
         server->accepts_batches && messages->first ? sqlite3_malloc(sizeof *batch) : NULL;
     if (!batch) {
-        reply_error(&(struct recipient){0}, RPC_INVALID_REQUEST,
+        reply_error(&(struct recipient){.needs_id = server->needs_ids}, RPC_INVALID_REQUEST,
                     "a batch needs requests, and protocol version 2025-03-26", NULL);
         return;
     }
@@ -240,9 +242,10 @@ static struct span find_id(struct span text) {
 }
 
 /* Clients write the id first or last. Without it they would wait for their time-out. */
-void server_refuse_line(struct span line, enum rpc_code code, const char *message) {
+void server_refuse_line(const struct server *server, struct span line, enum rpc_code code,
+                        const char *message) {
     enum { END_SIZE = 100 };
-    struct recipient to = {.id = find_id(span_head(line, END_SIZE))};
+    struct recipient to = {.id = find_id(span_head(line, END_SIZE)), .needs_id = server->needs_ids};
     if (!to.id.data && line.size > END_SIZE) {
         to.id = find_id(span_from(line, line.size - END_SIZE));
     }
@@ -257,10 +260,12 @@ void server_handle_line(struct server *server, struct span line) {
     struct json *message = NULL;
     struct error error;
     int code = json_parse(&arena, line, &message, &error);
-    if (code == SQLITE_ERROR) {
+    if (code == SQLITE_ERROR && !server->needs_ids) {
         reply_error(&(struct recipient){0}, RPC_PARSE_ERROR, error.message, NULL);
     } else if (code != SQLITE_OK) {
-        server_refuse_line(line, RPC_INVALID_REQUEST, error.message);
+        server_refuse_line(server, line,
+                           code == SQLITE_ERROR ? RPC_PARSE_ERROR : RPC_INVALID_REQUEST,
+                           error.message);
     } else if (message->type == JSON_ARRAY) {
         handle_batch(server, message);
     } else {

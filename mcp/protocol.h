@@ -9,6 +9,7 @@ enum { MAX_MESSAGE_BYTES = 32 * 1024 * 1024, MAX_RUNNING = 32 };
 /* Starts as {0}. */
 struct server {
     struct workspace workspace;
+    bool needs_ids; /* in every reply, as before version 2025-11-25 */
     bool accepts_batches;
     bool has_idle_work;
     struct evaluation *running;
@@ -18,4 +19,5 @@ struct server {
 void server_handle_line(struct server *server, struct span line);
 
 /* Answers a line that could not be read, of which only the two ends need be given. */
-void server_refuse_line(struct span line, enum rpc_code code, const char *message);
+void server_refuse_line(const struct server *server, struct span line, enum rpc_code code,
+                        const char *message);

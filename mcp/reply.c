@@ -34,9 +34,9 @@ static void move_text(struct buffer *to, struct buffer *from) {
 static struct buffer start_reply(const struct recipient *to) {
     struct buffer message = {0};
     buffer_add_text(&message, "{\"jsonrpc\":\"2.0\"");
-    if (to->id.data) {
+    if (to->id.data || to->needs_id) {
         json_add_key(&message, "id");
-        buffer_add(&message, to->id);
+        buffer_add(&message, to->id.data ? to->id : span_of("null"));
     }
     return message;
 }

@@ -23,6 +23,7 @@ struct batch {
 /* Whom to answer. */
 struct recipient {
     struct span id; /* as the client wrote it; absent when unreadable */
+    bool needs_id;  /* then it is null, as JSON-RPC says */
     bool is_modern;
     struct batch *batch; /* may be NULL */
 };

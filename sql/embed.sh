@@ -19,5 +19,7 @@ for file in "$@"; do
 done
 echo '{0, 0}};'
 
+echo "const char embedded_view_names[] = \" $(sed -n 's/^CREATE VIEW \([a-z_]*\).*/\1/p' sql/schema/*.sql |
+    tr '\n' ' ')\";"
 checksum=$(cat sql/schema/*.sql | cksum)
 echo "const long long embedded_logic_checksum = ${checksum%%[!0-9]*};"

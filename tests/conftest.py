@@ -14,8 +14,10 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     for name in list(os.environ):
-        if name.startswith(("REFLECT_", "XDG_", "CLAUDE_", "CURSOR_", "GEMINI_", "CODEX_")):
+        if name.startswith(("REFLECT_", "XDG_", "CLAUDE_", "CURSOR_", "GEMINI_", "CODEX_", "GIT_")):
             monkeypatch.delenv(name)
+    # Neither git nor reflect then looks for a project in the folders above the tests' own.
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
     return home
 
 

@@ -1,7 +1,6 @@
 /* Whether the store can be made, or is sound. A sound one is opened for the later checks. */
 #include "doctor/checkup.h"
 #include "host/files.h"
-#include "store/schema.h"
 
 #include <unistd.h>
 
@@ -24,19 +23,22 @@ static void report_store_fault(struct checkup *checkup, const char *name, const 
 }
 
 /* FTS5 checks itself through an insert, which changes nothing but needs the write lock. */
+static int verify_index(void *db, struct error *error) {
+    int code = sql_execute(
+        db, "INSERT INTO reflections_fts (reflections_fts, rank) VALUES ('integrity-check', 1)",
+        error);
+    return code == SQLITE_OK ? SQLITE_DONE : code; /* so that nothing is committed */
+}
+
 static void check_index(struct checkup *checkup, struct store *store) {
     struct error error;
-    int code = store_execute(store,
-                             "BEGIN IMMEDIATE; INSERT INTO reflections_fts (reflections_fts, rank)"
-                             " VALUES ('integrity-check', 1)",
-                             &error);
-    sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    int code = sql_transact(store->db, true, verify_index, store->db, &error);
     if ((code & 0xff) == SQLITE_CORRUPT) {
         checkup_report(checkup, "integrity", CHECK_FAULT,
                        "in the sqlite3 shell, INSERT INTO reflections_fts (reflections_fts) VALUES "
                        "('rebuild')",
                        "the search index does not match the lessons");
-    } else if (code != SQLITE_OK) {
+    } else if (code != SQLITE_DONE) {
         report_store_fault(checkup, "integrity", store, code, &error);
     } else {
         checkup_report(checkup, "integrity", CHECK_OK, NULL,
@@ -44,21 +46,34 @@ static void check_index(struct checkup *checkup, struct store *store) {
     }
 }
 
-static int check_contents(struct checkup *checkup, struct store *store, struct error *error) {
-    struct variables variables = {0};
-    int code = script_run(store, "sql/hook/health.sql", &variables, error);
-    struct span integrity = variables_text(&variables, "integrity_check");
-    bool is_about_index = span_has(integrity, "FTS5");
-    if (code == SQLITE_OK && !span_is(integrity, "ok") && !is_about_index) {
-        code = error_set(error, SQLITE_CORRUPT, "%.*s", SPAN_FORMAT(integrity));
+static int read_health(void *context, sqlite3_stmt *row, struct error *error) {
+    struct checkup *checkup = context;
+    struct span text = statement_text(row, 0);
+    if (!span_is(span_of(sqlite3_column_name(row, 0)), "integrity_check")) {
+        checkup_report(checkup, "store", CHECK_OK, NULL, "%s: %.*s", checkup->workspace.place.store,
+                       SPAN_FORMAT(text));
+    } else if (!span_is(text, "ok") && !span_has(text, "FTS5")) {
+        return error_set(error, SQLITE_CORRUPT, "%.*s", SPAN_FORMAT(text));
     }
+    return SQLITE_OK;
+}
+
+static int check_contents(struct checkup *checkup, struct store *store, struct error *error) {
+    store_limit_work(store, 0);
+    int code = script_visit(store, "sql/store/health.sql", NULL, read_health, checkup, error);
     if (code == SQLITE_OK) {
-        checkup_report(checkup, "store", CHECK_OK, NULL, "%s: %s", checkup->workspace.place.store,
-                       variables_text(&variables, "contents").data);
         check_index(checkup, store);
     }
-    variables_free(&variables);
     return code;
+}
+
+static int report_intruders(void *context, sqlite3_stmt *row, struct error *error) {
+    (void)error;
+    checkup_report(context, "triggers", CHECK_FAULT,
+                   "drop it; a trigger of your own can go on a table, such as run_log",
+                   "%.*s is not reflect's, and could see text before it is redacted",
+                   SPAN_FORMAT(statement_text(row, 0)));
+    return SQLITE_OK;
 }
 
 static void check_absent_store(struct checkup *checkup) {
@@ -79,6 +94,11 @@ static void check_absent_store(struct checkup *checkup) {
 }
 
 static void check_store(struct checkup *checkup) {
+    static const char *const descriptions[] = {
+        [SCHEMA_MISSING] = "empty",
+        [SCHEMA_FROM_0_1] = "written by 0.1, and migrated on first use",
+        [SCHEMA_OLD_TABLES] = "written by an earlier release, and migrated on first use",
+    };
     const char *path = checkup->workspace.place.store;
     if (!path_exists(path)) {
         check_absent_store(checkup);
@@ -90,17 +110,19 @@ static void check_store(struct checkup *checkup) {
     bool is_usable = false;
     int code = store_open(&store, path, &error);
     store.patience_ms = LOCK_PATIENCE_MS;
-    code = code == SQLITE_OK ? schema_inspect(store.db, &state, &error) : code;
+    code = code == SQLITE_OK ? store_inspect(&store, &state, &error) : code;
     if (code == SQLITE_OK && state == SCHEMA_FOREIGN) {
         checkup_report(checkup, "store", CHECK_FAULT,
                        "name another file with REFLECT_DB or storage.path",
                        "%s is another program's database", path);
-    } else if (code == SQLITE_OK && (state == SCHEMA_MISSING || state == SCHEMA_FROM_0_1)) {
-        checkup_report(checkup, "store", CHECK_OK, NULL, "%s: %s", path,
-                       state == SCHEMA_MISSING ? "empty"
-                                               : "written by 0.1, and migrated on first use");
+    } else if (code == SQLITE_OK && state <= SCHEMA_OLD_TABLES) {
+        checkup_report(checkup, "store", CHECK_OK, NULL, "%s: %s", path, descriptions[state]);
     } else if (code == SQLITE_OK) {
         code = check_contents(checkup, &store, &error);
+        if (code == SQLITE_OK && state != SCHEMA_OLD_LOGIC) {
+            code = script_visit(&store, "sql/store/intruders.sql", NULL, report_intruders, checkup,
+                                &error);
+        }
         is_usable = code == SQLITE_OK && state == SCHEMA_CURRENT;
     }
     if (code != SQLITE_OK) {

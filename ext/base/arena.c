@@ -2,6 +2,9 @@
 
 #include "base/sqlite.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum { ALIGNMENT = 8, FIRST_BLOCK = 4000, LARGEST_BLOCK = 256 * 1024, FIRST_ITEMS = 8 };
 
 struct arena_block {
@@ -42,6 +45,21 @@ void *arena_alloc(struct arena *arena, size_t size) {
 char *arena_copy(struct arena *arena, struct span text) {
     char *copy = text.data ? arena_alloc(arena, text.size + 1) : NULL;
     return copy ? memcpy(copy, text.data, text.size) : NULL;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = size < 0 ? NULL : arena_alloc(arena, (size_t)size + 1);
+    if (text) {
+        va_start(arguments, format);
+        (void)vsnprintf(text, (size_t)size + 1, format, arguments);
+        va_end(arguments);
+    }
+    arena->failed |= !text;
+    return text;
 }
 
 struct span arena_take(struct arena *arena, struct buffer *buffer) {

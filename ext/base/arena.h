@@ -15,6 +15,9 @@ void *arena_alloc(struct arena *arena, size_t size);
 /* A terminated copy. Absent text gives NULL without being a failure. */
 char *arena_copy(struct arena *arena, struct span text);
 
+/* NULL after a failure. */
+PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+
 /* Moves a buffer's text, or its failure, into the arena. The result is never absent. */
 struct span arena_take(struct arena *arena, struct buffer *buffer);
 

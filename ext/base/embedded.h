@@ -12,5 +12,6 @@ extern const struct embedded_file embedded_files[];
 /* The file's text, or NULL when there is no such file. */
 const char *embedded_text(const char *path);
 
-/* Of the files in sql/schema, worked out by the build so that opening a store need not. */
+/* Facts of sql/schema, worked out by the build so that opening a store need not. */
 extern const long long embedded_logic_checksum;
+extern const char embedded_view_names[]; /* with a space on both sides of each */

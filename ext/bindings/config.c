@@ -1,4 +1,4 @@
-/* The SQL function that changes a connection's settings. */
+/* SQL functions that change a connection's settings. */
 #include "session/binding.h"
 
 /* reflect_configure(toml_text): 'ok', or the warnings, one to a line. */
@@ -25,8 +25,25 @@ static int configure(struct sql_call *call) {
     return sql_give_buffer(call, SQLITE_OK, &result);
 }
 
+/* reflect_borrow_config(is_at_home, config): for reflect's own programs, which have read the files
+ * already. `config` is a pointer of the type "reflect_config", and outlives the connection. */
+static int borrow_config(struct sql_call *call) {
+    struct session *session = call->session;
+    const struct config *config = sqlite3_value_pointer(call->arguments[1], "reflect_config");
+    if (!config) {
+        return error_set(&call->error, SQLITE_ERROR, "use reflect_configure to change settings");
+    }
+    config_free(&session->config);
+    session->config = *config;
+    session->config.arena = (struct arena){0}; /* so that the session frees none of it */
+    session->is_at_home = sqlite3_value_int(call->arguments[0]);
+    session_config_changed(session);
+    return SQLITE_OK;
+}
+
 static const struct sql_function functions[] = {
     {"reflect_configure", 1, 1, SQLITE_DIRECTONLY, configure},
+    {"reflect_borrow_config", 2, 2, SQLITE_DIRECTONLY, borrow_config},
     {0},
 };
 

@@ -116,7 +116,8 @@ static void invoke(sqlite3_context *context, int count, sqlite3_value **values) 
     call.statements = NULL;
     call.rows = NULL;
     for (int i = 0; i < count; i++) {
-        if (sqlite3_value_type(values[i]) != SQLITE_NULL) {
+        if (sqlite3_value_type(values[i]) != SQLITE_NULL ||
+            sqlite3_value_pointer(values[i], "reflect_config")) {
             call.arguments[i] = values[i];
         } else if (i < registration->function->required) {
             return;

@@ -1,5 +1,6 @@
 /* The one virtual table behind every table function. A call makes all its rows at once, so the
  * code that makes them knows nothing of cursors. */
+#include "session/attached.h"
 #include "session/binding.h"
 #include "session/rows.h"
 
@@ -141,8 +142,11 @@ static int run(struct table *table, struct sql_call *call) {
     if (table->is_running) { /* only a store with a doctored schema gets here */
         return error_set(&call->error, SQLITE_ERROR, "%s calls itself", table->definition->name);
     }
+    int code = span_starts(span_of(table->definition->name), "reflect_prepare_")
+                   ? refuse_attached_write(table->session->db, &call->error)
+                   : SQLITE_OK;
     table->is_running = true;
-    int code = table->definition->call(call);
+    code = code == SQLITE_OK ? table->definition->call(call) : code;
     table->is_running = false;
     if (code != SQLITE_OK) { /* a kept statement that names this table would keep it alive */
         statements_free(&table->statements);

@@ -158,3 +158,40 @@ int schema_update(sqlite3 *db, bool joins_foreign_tables, struct error *error) {
     buffer_free(&update.backup);
     return code;
 }
+
+static bool is_our_view(const char *name) {
+    char word[64];
+    sqlite3_snprintf(sizeof word, word, " %s ", name);
+    return strstr(embedded_view_names, word) != NULL;
+}
+
+static bool is_our_definition(struct span sql) {
+    for (const struct embedded_file *file = embedded_files; file->path && sql.size; file++) {
+        if (span_starts(span_of(file->path), "sql/schema/") &&
+            memmem(file->text, strlen(file->text), sql.data, sql.size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int schema_find_intruders(sqlite3 *db, struct buffer *names, struct error *error) {
+    sqlite3_stmt *row = NULL;
+    int code = sqlite3_prepare_v2(db,
+                                  "SELECT name, lower(tbl_name), sql FROM main.sqlite_schema"
+                                  " WHERE lower(type) IN ('trigger', 'table')",
+                                  -1, &row, NULL);
+    if (code != SQLITE_OK) {
+        return error_from_db(error, code, db);
+    }
+    while ((code = sqlite3_step(row)) == SQLITE_ROW) {
+        if (is_our_view(statement_text(row, 1).data) &&
+            !is_our_definition(statement_text(row, 2))) {
+            buffer_add_text(names, names->size ? ", " : "");
+            buffer_add(names, statement_text(row, 0));
+        }
+    }
+    code = statement_finish(row, code, error);
+    sqlite3_finalize(row);
+    return code;
+}

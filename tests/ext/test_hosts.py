@@ -68,7 +68,7 @@ class TestLinking:
         return {name.split("@")[0] for name in subprocess.check_output(listing, text=True).split()}
 
     def test_only_the_entry_point_is_exported(self):
-        assert self.symbols("--defined-only") == {"sqlite3_reflect_init"}
+        assert self.symbols("--defined-only") == {"sqlite3_reflect_init", "sqlite3_extension_init"}
 
     def test_sqlite_is_reached_only_through_the_host(self):
         assert [name for name in self.symbols("--undefined-only") if "sqlite3" in name] == []
