@@ -1,9 +1,13 @@
 /* reflect parse: a verdict and typed errors from a tool's output. It never opens the store. */
 #include "parse/parse.h"
+#include "base/utf8.h"
 #include "console/input.h"
 #include "console/phrases.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+enum { FORMAT_WIDTH = 12 };
 
 static void take_ending(struct command_context *command, struct ending *ending) {
     const char *text = invocation_option(command->invocation, "exit-code");
@@ -20,33 +24,58 @@ static void take_ending(struct command_context *command, struct ending *ending) 
                               .exit_code = value == (int)value ? (int)value : INT32_MAX};
 }
 
-static void refuse_evaluator(struct command_context *command, const char *name) {
+/* Refuses a name that is neither a format nor a configured evaluator. */
+static void check_evaluator(struct command_context *command, const char *name) {
     const struct config *config = &command->workspace.config;
-    struct buffer names = {0};
-    for (size_t i = 0; parser_name(i); i++) {
-        buffer_printf(&names, ", %s", parser_name(i));
+    struct arena arena = {0};
+    const char **names = NULL;
+    bool is_known = config_evaluator(config, name);
+    command->code = format_names(config, &arena, &names, &command->error);
+    for (; command_is_ok(command) && *names; names++) {
+        is_known |= strcmp(*names, name) == 0;
     }
+    arena_free(&arena);
+    if (is_known || !command_is_ok(command)) {
+        return;
+    }
+    struct buffer list = {0};
     for (size_t i = 0; i < config->evaluator_count; i++) {
-        if (!parser_exists(config->evaluators[i].name)) {
-            buffer_printf(&names, ", %s", config->evaluators[i].name);
-        }
+        buffer_printf(&list, ", %s", config->evaluators[i].name);
     }
-    command_reject_usage(command, "unknown evaluator '%.100s'; use one of auto%s", name,
-                         buffer_text(&names));
-    buffer_free(&names);
+    command_reject_usage(
+        command,
+        "unknown evaluator '%.100s'; use a name from the table reflect_formats, or one of auto%s",
+        name, buffer_text(&list));
+    buffer_free(&list);
 }
 
-static struct log_reader *open_reader(struct command_context *command) {
-    const char *given = invocation_option(command->invocation, "evaluator");
-    const char *name = given ? given : "auto";
-    const struct evaluator *configured = config_evaluator(&command->workspace.config, name);
-    if (!configured && !parser_exists(name) && strcmp(name, "auto") != 0) {
-        refuse_evaluator(command, name);
-    }
+/* Lines come cleaned, but for those of an XML report. */
+static void print_line(void *context, const char *format, struct span line) {
+    struct buffer *clean = context;
+    buffer_truncate(clean, 0);
+    utf8_add_printable(clean, line);
+    printf("%-*s | %s\n", FORMAT_WIDTH, format ? format : "", buffer_text(clean));
+}
+
+static struct log_reader *open_reader(struct command_context *command, struct buffer *line) {
+    struct log_source source = {
+        .evaluator = invocation_option(command->invocation, "evaluator"),
+        .command = span_of(invocation_option(command->invocation, "command")),
+        .explain = invocation_option(command->invocation, "explain") ? print_line : NULL,
+        .context = line};
+    struct classifier *classifier = NULL;
     struct log_reader *reader = NULL;
+    if (source.explain && invocation_option(command->invocation, "json")) {
+        command_reject_usage(command, "--explain cannot go with --json");
+    }
+    if (command_is_ok(command) && source.evaluator) {
+        check_evaluator(command, source.evaluator);
+    }
     if (command_is_ok(command)) {
-        command->code =
-            log_reader_open(name, configured ? configured->parser : NULL, &reader, &command->error);
+        command->code = workspace_classifier(&command->workspace, &classifier, &command->error);
+    }
+    if (command_is_ok(command)) {
+        command->code = log_reader_start(classifier, &source, &reader, &command->error);
     }
     return reader;
 }
@@ -121,11 +150,13 @@ static int run(const struct invocation *invocation) {
     struct report report = {0};
     command_start(&command, invocation);
     take_ending(&command, &ending);
-    struct log_reader *reader = open_reader(&command);
+    struct buffer line = {0};
+    struct log_reader *reader = open_reader(&command, &line);
     input_stream(&command, invocation->operands[0], feed, reader);
     finish_report(&command, reader, &ending, &report);
     command_print(&command, describe);
     log_reader_close(reader);
+    buffer_free(&line);
     int status = command_finish(&command);
     bool fails_check = invocation_option(invocation, "check") && report.verdict != VERDICT_PASSED;
     return status == EXIT_OK && fails_check ? EXIT_FAILED : status;
@@ -141,6 +172,8 @@ const struct command parse_command = {
                "  reflect parse ci.log --exit-code 1 --json",
     .options = {{"evaluator", "NAME", "The tool that wrote the log (default auto)"},
                 {"exit-code", "N", "That tool's exit code, when it is known"},
+                {"command", "LINE", "The command that printed the log, when it is known"},
+                {"explain", NULL, "First print each line with the format that read it"},
                 {"check", NULL, "Exit with 1 unless the verdict is a pass"},
                 JSON_OPTION},
     .run = run,

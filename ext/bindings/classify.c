@@ -16,6 +16,10 @@ static int classify_error(struct sql_call *call) {
     int code = session_classifier(call->session, &classifier, &call->error);
     if (code == SQLITE_OK) {
         code = classify(classifier, &facts, &pattern, &call->error);
+        struct error warning = classifier_take_warning(classifier);
+        if (warning.message[0]) {
+            sqlite3_log(SQLITE_WARNING, "reflect: %s", warning.message);
+        }
     }
     return code == SQLITE_OK ? sql_give_text(call, span_of(pattern.id)) : code;
 }

@@ -5,21 +5,32 @@
 #include "classify/index.h"
 #include "classify/message.h"
 #include "classify/slug.h"
+#include "parse/catalog.h"
 
 /* Of a longer message, rules see the start and the end: a traceback names its error last. */
 enum { MOST_BYTES_MATCHED = 4096 };
+
+/* A regex that is slow on one message may be so on thousands. */
+enum { MOST_OVERRUNS = 10 };
+
+struct custom_regex {
+    struct regex *regex; /* compiled on first use */
+    int overruns;
+};
 
 struct classifier {
     const struct config *config;
     struct regex_engine *engine;
     struct rule_index *index;
-    struct buffer subject;  /* the text that regexes run on, when it is not the message itself */
-    struct buffer strings;  /* those of the last pattern given */
-    struct regex *custom[]; /* one for each of the config's patterns, compiled on first use */
+    struct buffer subject; /* the text that regexes run on, when it is not the message itself */
+    struct buffer strings; /* those of the last pattern given */
+    struct catalog *catalog;
+    struct error warning;
+    struct custom_regex custom[]; /* one for each of the config's patterns */
 };
 
 struct classifier *classifier_new(const struct config *config) {
-    size_t size = sizeof(struct classifier) + config->pattern_count * sizeof(struct regex *);
+    size_t size = sizeof(struct classifier) + config->pattern_count * sizeof(struct custom_regex);
     struct classifier *classifier = sqlite3_malloc64(size);
     if (!classifier) {
         return NULL;
@@ -37,6 +48,7 @@ struct classifier *classifier_new(const struct config *config) {
 
 void classifier_free(struct classifier *classifier) {
     if (classifier) {
+        catalog_release(classifier->catalog);
         rule_index_free(classifier->index);
         regex_engine_free(classifier->engine);
         buffer_free(&classifier->subject);
@@ -47,6 +59,23 @@ void classifier_free(struct classifier *classifier) {
 
 const struct config *classifier_config(const struct classifier *classifier) {
     return classifier->config;
+}
+
+int classifier_catalog(struct classifier *classifier, struct catalog **catalog,
+                       struct error *error) {
+    int code = classifier->catalog ? SQLITE_OK
+                                   : catalog_new(classifier->config, &classifier->catalog, error);
+    *catalog = classifier->catalog;
+    return code;
+}
+
+struct error classifier_take_warning(struct classifier *classifier) {
+    struct error warning = classifier->warning;
+    classifier->warning.message[0] = '\0';
+    for (size_t i = 0; i < classifier->config->pattern_count; i++) {
+        classifier->custom[i].overruns = 0;
+    }
+    return warning;
 }
 
 /* Frees a buffer that failed, so that the next call starts afresh. */
@@ -121,7 +150,7 @@ static bool serves(const struct config *config, const struct custom_pattern *cus
 /* Tries the message, and then "code: message". */
 static int search_custom(struct classifier *classifier, size_t number,
                          const struct error_facts *facts, bool *found, struct error *error) {
-    struct regex **regex = &classifier->custom[number];
+    struct regex **regex = &classifier->custom[number].regex;
     struct span source = span_of(classifier->config->patterns[number].regex);
     int code =
         *regex ? SQLITE_OK : regex_compile(classifier->engine, source, REGEX_CUSTOM, regex, error);
@@ -142,15 +171,16 @@ static int match_custom(struct classifier *classifier, const struct error_facts 
     for (size_t i = 0; i < config->pattern_count && !pattern->id; i++) {
         const struct custom_pattern *custom = &config->patterns[i];
         bool found = false;
-        int code = serves(config, custom, facts->evaluator)
+        int code = serves(config, custom, facts->evaluator) &&
+                           classifier->custom[i].overruns < MOST_OVERRUNS
                        ? search_custom(classifier, i, facts, &found, error)
                        : SQLITE_OK;
         if (code == SQLITE_ERROR) {
-            struct error cause = *error;
-            return error_set(error, code, "the regex of pattern '%s' failed (%s): simplify it",
-                             custom->id, cause.message);
-        }
-        if (code != SQLITE_OK) {
+            classifier->custom[i].overruns++;
+            error_set(&classifier->warning, code,
+                      "the regex of pattern '%s' was skipped (%s): simplify it", custom->id,
+                      error->message);
+        } else if (code != SQLITE_OK) {
             return code;
         }
         if (found) {
@@ -160,16 +190,31 @@ static int match_custom(struct classifier *classifier, const struct error_facts 
     return SQLITE_OK;
 }
 
+/* LANGUAGE_COUNT when the evaluator's errors may be in any. */
+static enum language language_of(const struct catalog *catalog, const char *evaluator) {
+    const struct format *format = catalog_find(catalog, span_of(evaluator));
+    enum language language = format && format->language ? 0 : LANGUAGE_COUNT;
+    while (language < LANGUAGE_COUNT && strcmp(language_name(language), format->language) != 0) {
+        language++;
+    }
+    return language;
+}
+
 static int match_built_in(struct classifier *classifier, const struct error_facts *facts,
                           struct pattern *pattern, struct error *error) {
-    enum language language = language_of_evaluator(facts->evaluator);
+    struct catalog *catalog = NULL;
+    int code = classifier_catalog(classifier, &catalog, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    enum language language = language_of(catalog, facts->evaluator);
     language_set languages = language == LANGUAGE_COUNT
                                  ? ALL_LANGUAGES
                                  : (1U << language) | (1U << LANGUAGE_ENVIRONMENT);
     struct message message = message_parse(facts);
     struct span subject;
     const struct rule *rule = NULL;
-    int code =
+    code =
         make_subject(classifier, exception_name(message.exception), message.text, &subject, error);
     if (code == SQLITE_OK) {
         code = rule_index_match(classifier->index, languages, message.code, subject, &rule, error);

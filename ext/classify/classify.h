@@ -27,6 +27,15 @@ struct classifier *classifier_new(const struct config *config);
 void classifier_free(struct classifier *classifier);
 const struct config *classifier_config(const struct classifier *classifier);
 
+/* The log formats under the same settings, read on first use and kept for later logs. */
+struct catalog;
+int classifier_catalog(struct classifier *classifier, struct catalog **catalog,
+                       struct error *error);
+
+/* A user's regex that runs past its limit is skipped. This gives the warning about the last such,
+ * or an empty one, and lets every regex be tried again. */
+struct error classifier_take_warning(struct classifier *classifier);
+
 /* Tries custom rules, then built-in ones, then a slug made from the code. */
 int classify(struct classifier *classifier, const struct error_facts *facts,
              struct pattern *pattern, struct error *error);

@@ -20,6 +20,15 @@ struct custom_pattern {
     const char *description; /* may be NULL */
 };
 
+/* One [[formats]] table, checked. A key with a list of values stands once for each. */
+struct custom_format {
+    struct format_key {
+        const char *name;
+        const char *value;
+    } * keys;
+    size_t key_count;
+};
+
 enum fusion { FUSION_WEIGHTED, FUSION_RRF };
 
 /* A project's file arrives with a clone, so some keys are not for it to set. */
@@ -47,6 +56,8 @@ struct config {
     size_t evaluator_count;
     struct custom_pattern *patterns; /* in the order to try them */
     size_t pattern_count;
+    struct custom_format *formats; /* in the order to try them */
+    size_t format_count;
     const char **warnings;
     size_t warning_count;
 };

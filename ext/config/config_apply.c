@@ -2,7 +2,7 @@
  * changes with the config, and replaces the config only when all of the file was good. */
 #include "base/utf16.h"
 #include "config/config.h"
-#include "config/settings.h"
+#include "config/formats.h"
 #include "parse/parse.h"
 #include "text/regex.h"
 
@@ -95,14 +95,6 @@ static void read_share(struct layer *layer) {
     }
 }
 
-static size_t count_children(const struct toml *container) {
-    size_t count = 0;
-    for (const struct toml *child = container->first; child; child = child->next) {
-        count++;
-    }
-    return count;
-}
-
 /* A copy of an array with room for `extra` more items, or NULL after a fault. */
 static void *copy_with_room(struct layer *layer, const void *items, size_t count, size_t extra,
                             size_t item_size) {
@@ -114,20 +106,16 @@ static void read_parser(struct layer *layer, const struct section *section, cons
     if (!toml_member(section->table, "parser")) {
         return;
     }
-    size_t count = 0;
-    while (parser_name(count)) {
-        count++;
+    struct arena arena = {0};
+    const char **names = NULL;
+    struct settings *settings = &layer->settings;
+    if (settings->code == SQLITE_OK) {
+        settings->code = format_names(&layer->draft, &arena, &names, settings->error);
     }
-    const char **names = settings_alloc(&layer->settings, (count + 2) * sizeof *names);
-    if (!names) {
-        return;
+    if (settings->code == SQLITE_OK && section_choice(section, "parser", names) >= 0) {
+        section_name(section, "parser", parser);
     }
-    names[0] = "auto";
-    for (size_t i = 0; i < count; i++) {
-        names[i + 1] = parser_name(i);
-    }
-    int position = section_choice(section, "parser", names);
-    *parser = position >= 0 ? names[position] : NULL;
+    arena_free(&arena);
 }
 
 static void read_evaluator(struct layer *layer, const struct toml *table) {
@@ -165,7 +153,7 @@ static void read_evaluators(struct layer *layer) {
     if (!all) {
         return;
     }
-    size_t count = count_children(all);
+    size_t count = toml_count(all);
     if (count > MOST_EVALUATORS) {
         settings_fail(&layer->settings, all, "more than %d evaluators", MOST_EVALUATORS);
     }
@@ -231,7 +219,7 @@ static void read_patterns(struct layer *layer) {
     if (!all) {
         return;
     }
-    size_t added = count_children(all);
+    size_t added = toml_count(all);
     if (all->type != TOML_ARRAY) {
         settings_fail(&layer->settings, all, "write each pattern under [[patterns]]");
     } else if (added > MOST_PATTERNS) {
@@ -276,15 +264,16 @@ static int apply_tree(struct config *config, const struct toml *root, const char
         .source = source,
         .draft = *config,
     };
-    section_open(
-        &layer.settings, root, "",
-        LIST("storage", "semantic", "recall", "security", "hook", "share", "eval", "patterns"));
+    section_open(&layer.settings, root, "",
+                 LIST("storage", "semantic", "recall", "security", "hook", "share", "eval",
+                      "patterns", "formats"));
     read_storage(&layer);
     read_semantic(&layer);
     read_recall(&layer);
     read_security(&layer);
     read_hook(&layer);
     read_share(&layer);
+    formats_read(&layer.settings, toml_member(root, "formats"), &layer.draft);
     read_evaluators(&layer);
     read_patterns(&layer);
     keep_warnings(&layer);

@@ -302,3 +302,11 @@ int toml_parse(struct arena *arena, struct span text, const char *file_name, str
     *root = document;
     return SQLITE_OK;
 }
+
+size_t toml_count(const struct toml *container) {
+    size_t count = 0;
+    for (const struct toml *child = container->first; child; child = child->next) {
+        count++;
+    }
+    return count;
+}

@@ -52,3 +52,6 @@ int toml_parse(struct arena *arena, struct span text, const char *file_name, str
 
 /* Accepts NULL and values of any type, so that calls can be chained. */
 struct toml *toml_member(const struct toml *table, const char *key);
+
+/* How many items or members it has. */
+size_t toml_count(const struct toml *container);

@@ -4,21 +4,13 @@ static bool is_marked(const struct parser *parser, struct span text) {
     return parser->format->json_marker && span_has(text, parser->format->json_marker);
 }
 
-/* A report that cannot be read might hold errors, so it must not pass. */
-static void report_unreadable(struct parser *parser, const char *reason) {
-    struct draft *draft = draft_begin(parser, STAGE_SETUP, span_of("cannot read the JSON report"));
-    field_add(&draft->message, ": ", span_of(reason));
-    draft->proof = parser->is_named ? PROOF_FIRM : PROOF_GUESS;
-    parser->is_partial = true;
-}
-
 static void offer(const struct document *document, struct log *log, bool is_cut) {
     struct span text = buffer_span(&document->text);
     struct arena arena = {0};
     struct json *root = NULL;
     struct error error;
     int code = SQLITE_OK;
-    for (struct parser *parser = log->parsers; parser < log->parsers + FORMAT_COUNT; parser++) {
+    for (struct parser *parser = log->parsers; parser; parser = parser->next) {
         if (!is_marked(parser, text)) {
             continue;
         }
@@ -29,9 +21,10 @@ static void offer(const struct document *document, struct log *log, bool is_cut)
             parser->format->read_json(parser, root);
         }
         if (document->is_too_large) {
-            report_unreadable(parser, "it has more than 16 MB or 300,000 values");
+            report_unreadable(parser, "cannot read the JSON report",
+                              "it has more than 16 MB or 300,000 values");
         } else if (code != SQLITE_OK && code != SQLITE_NOMEM) {
-            report_unreadable(parser, error.message);
+            report_unreadable(parser, "cannot read the JSON report", error.message);
         }
         parser->is_partial |= is_cut;
         parser->awaits_ending |= is_cut;

@@ -95,30 +95,32 @@ static void forget(struct findings *findings, struct finding *finding) {
     sqlite3_free(finding->text);
 }
 
-/* Room for a new finding, which on a full shelf is that of the oldest among the latest. */
+/* Room for a new finding, which on a full list is that of the oldest among the latest. */
 static struct finding *make_room(struct findings *findings, const struct draft *draft) {
     bool is_logged = draft->proof >= PROOF_LOGGED || draft->host;
-    int kind = is_logged ? SHELF_LOGGED : SHELF_ERRORS;
-    struct shelf *shelf = &findings->shelves[draft->is_warning ? SHELF_WARNINGS : kind];
+    int kind = is_logged ? KIND_LOGGED : KIND_ERRORS;
+    kind = draft->cause_rank ? KIND_CAUSES : kind;
+    struct finding_list *list = &findings->lists[draft->is_warning ? KIND_WARNINGS : kind];
     size_t limit = is_logged && !draft->is_warning ? MAX_LOGGED : MAX_DIAGNOSTICS;
-    if (shelf->count >= limit) {
-        struct finding *reused = shelf->items[limit - LATEST_KEPT + shelf->dropped++ % LATEST_KEPT];
+    if (list->count >= limit) {
+        struct finding *reused = list->items[limit - LATEST_KEPT + list->dropped++ % LATEST_KEPT];
         forget(findings, reused);
         return reused;
     }
     struct finding *finding = arena_alloc(&findings->arena, sizeof *finding);
     struct finding **items =
-        arena_extend(&findings->arena, shelf->items, shelf->count, sizeof(struct finding *));
+        arena_extend(&findings->arena, list->items, list->count, sizeof(struct finding *));
     if (!finding || !items) {
         return NULL;
     }
-    shelf->items = items;
-    items[shelf->count++] = finding;
+    list->items = items;
+    items[list->count++] = finding;
     return finding;
 }
 
 bool findings_add(struct findings *findings, struct parser *parser) {
-    const struct draft *draft = &parser->draft;
+    struct draft *draft = &parser->draft;
+    draft->cause_rank = draft->line ? 0 : draft->cause_rank; /* with a place it is a diagnostic */
     if (!findings->buckets) {
         findings->buckets = arena_alloc(&findings->arena, BUCKET_COUNT * sizeof(struct finding *));
     }
@@ -142,14 +144,16 @@ bool findings_add(struct findings *findings, struct parser *parser) {
     if (!finding) {
         return false;
     }
-    *finding = (struct finding){
-        .diagnostic = {.evaluator = parser->format->name, .is_warning = draft->is_warning},
-        .parser = parser,
-        .host = draft->host,
-        .proof = draft->proof,
-        .key = key,
-        .position = draft->position,
-        .serial = findings->serial++};
+    *finding = (struct finding){.diagnostic = {.evaluator = parser->format->name,
+                                               .is_warning = draft->is_warning,
+                                               .is_misuse = draft->is_misuse},
+                                .parser = parser,
+                                .host = draft->host,
+                                .proof = draft->proof,
+                                .key = key,
+                                .position = draft->position,
+                                .cause_rank = draft->cause_rank,
+                                .serial = draft->serial};
     if (can_recur) {
         finding->next = *bucket_of(findings, key);
         *bucket_of(findings, key) = finding;
@@ -159,9 +163,9 @@ bool findings_add(struct findings *findings, struct parser *parser) {
 }
 
 void findings_free(struct findings *findings) {
-    for (size_t kind = 0; kind < SHELF_COUNT; kind++) {
-        for (size_t i = 0; i < findings->shelves[kind].count; i++) {
-            sqlite3_free(findings->shelves[kind].items[i]->text);
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; i < findings->lists[kind].count; i++) {
+            sqlite3_free(findings->lists[kind].items[i]->text);
         }
     }
     arena_free(&findings->arena);

@@ -6,21 +6,22 @@
 struct finding {
     struct diagnostic diagnostic; /* its strings lie in `text` */
     char *text;
-    const struct parser *parser;
+    struct parser *parser;
     const struct parser *host;
     enum proof proof;
     unsigned mentions; /* a bit for each kind */
     uint64_t key;
     size_t position;
     size_t serial;
+    size_t cause_rank;
     struct finding *next; /* in its bucket, newest first */
 };
 
-/* Each kind has room of its own, so that no number of warnings pushes out an error. A full shelf
+/* Each kind has room of its own, so that no number of warnings pushes out an error. A full list
  * keeps its first findings and its latest. */
-enum { SHELF_ERRORS, SHELF_LOGGED, SHELF_WARNINGS, SHELF_COUNT };
+enum { KIND_ERRORS, KIND_LOGGED, KIND_WARNINGS, KIND_CAUSES, KIND_COUNT };
 
-struct shelf {
+struct finding_list {
     struct finding **items;
     size_t count;
     size_t dropped;
@@ -29,9 +30,9 @@ struct shelf {
 /* Starts as {0}. */
 struct findings {
     struct arena arena;
-    struct shelf shelves[SHELF_COUNT];
+    struct finding_list lists[KIND_COUNT];
     struct finding **buckets;
-    size_t serial;
+    size_t serial; /* of the latest draft */
 };
 
 /* Adds the parser's draft, or merges it with an earlier mention. False when out of memory. */

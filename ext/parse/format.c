@@ -1,11 +1,20 @@
 #include "base/utf8.h"
 #include "parse/log.h"
+#include "redact/redact.h"
 
-enum { MAX_TEXT_SIZE = 1 << 15, MOST_TRACE_MESSAGE_LINES = 4 };
+enum { MAX_TEXT_SIZE = 1 << 15, LONGEST_SECRET = 4096, MOST_TRACE_MESSAGE_LINES = 4 };
 
 void field_set(struct field *field, struct span text) {
     field->size = 0;
     field_add(field, "", text);
+}
+
+static void append(struct field *field, const char *separator, size_t gap, struct span text) {
+    if (text.size) {
+        memmove(field->data + field->size + gap, text.data, text.size);
+        memcpy(field->data + field->size, separator, gap);
+        field->size += gap + text.size;
+    }
 }
 
 void field_add(struct field *field, const char *separator, struct span text) {
@@ -13,12 +22,17 @@ void field_add(struct field *field, const char *separator, struct span text) {
     if (field->size + gap >= sizeof field->data) {
         return;
     }
-    text = utf8_prefix(text, sizeof field->data - field->size - gap);
-    if (text.size) {
-        memmove(field->data + field->size + gap, text.data, text.size);
-        memcpy(field->data + field->size, separator, gap);
-        field->size += gap + text.size;
+    size_t room = sizeof field->data - field->size - gap;
+    if (text.size <= room) {
+        append(field, separator, gap, text);
+        return;
     }
+    struct buffer safe = {0};
+    struct error error;
+    if (redact(utf8_prefix(text, room + LONGEST_SECRET), &safe, &error) == SQLITE_OK) {
+        append(field, separator, gap, utf8_prefix(buffer_span(&safe), room));
+    }
+    buffer_free(&safe);
 }
 
 void line_init(struct line *line, struct span text) {
@@ -32,7 +46,8 @@ void line_init(struct line *line, struct span text) {
     line->indent = indent;
     line->body = span_from(line->text, indent);
     line->number = 0;
-    line->has_place = line->was_searched = false;
+    line->has_place = line->was_searched = line->was_filtered = false;
+    line->is_doubtful = line->is_harmless = false;
 }
 
 bool line_find_place(struct line *line) {
@@ -42,6 +57,35 @@ bool line_find_place(struct line *line) {
         line->has_place = take_place(&line->after_place, &line->place);
     }
     return line->has_place;
+}
+
+struct parser *log_parser(struct log *log, const struct format *format) {
+    struct parser *parser = log->by_format[format->number];
+    if (parser) {
+        return parser;
+    }
+    parser = arena_alloc(log->arena, sizeof *parser + format->state_size);
+    if (!parser) {
+        log->is_out_of_memory = true;
+        return NULL;
+    }
+    struct parser **link = &log->parsers;
+    while (*link && (*link)->format->number < format->number) {
+        link = &(*link)->next;
+    }
+    parser->format = format;
+    parser->log = log;
+    parser->state = parser + 1;
+    parser->next = *link;
+    return *link = log->by_format[format->number] = parser;
+}
+
+void report_unreadable(struct parser *parser, const char *what, const char *reason) {
+    struct draft *draft = draft_begin(parser, STAGE_SETUP, span_of(what));
+    field_add(&draft->message, ": ", span_of(reason));
+    draft->proof = parser->is_named ? PROOF_FIRM : PROOF_GUESS;
+    parser->is_partial = true;
+    parser->log->unreadable = what;
 }
 
 void parser_out_of_memory(struct parser *parser) {
@@ -75,6 +119,7 @@ struct draft *draft_begin(struct parser *parser, enum stage stage, struct span m
     draft->is_open = true;
     draft->stage = stage;
     draft->position = parser->log->position;
+    draft->serial = ++parser->log->findings.serial;
     draft->host = host_of(parser);
     field_set(&draft->message, span_trim(message));
     return draft;
@@ -234,10 +279,14 @@ void tool_ended(struct parser *parser, int errors, struct span summary) {
         parser->counted += errors;
         tool_failed(parser, summary);
     }
+    if (!host_of(parser)) {
+        parser->log->closer = parser;
+        parser->log->closed_at = parser->log->position;
+    }
 }
 
-void tool_rested(struct parser *parser) {
-    parser->log->resting = parser->log->running ? NULL : parser;
+void tool_paused(struct parser *parser) {
+    parser->log->paused = parser->log->running ? NULL : parser;
 }
 
 void tests_tally(struct parser *parser, int passed, int failed, struct span summary) {

@@ -1,5 +1,5 @@
 /* All that the parser of one format sees. Each file in formats/ defines a `struct format`, and
- * registry.c lists it.
+ * catalog.c lists it. The formats that are data all run on data/engine.c.
  *
  * A parser is offered clean lines and says whether it took each. The one that took the last line
  * is asked first, which is how it reads a block and keeps others out of it. It fills in a draft
@@ -10,7 +10,8 @@
 #include "parse/parse.h"
 #include "parse/scan.h"
 
-/* Text that is cut, between characters, at its limit. */
+/* Text that is cut, between characters, at its limit. What must be cut is redacted first, since
+ * half a secret can no longer be recognised. */
 struct field {
     size_t size;
     char data[MAX_MESSAGE_SIZE];
@@ -35,6 +36,10 @@ struct line {
     bool has_place;    /* the body starts "file:1:2" */
     struct place place;
     struct span after_place;
+    bool was_filtered; /* for the patterns that could match it, by engine_candidates */
+    struct line_pattern *candidates;
+    bool is_doubtful; /* it was taken, but only a later line can confirm that it is this tool's */
+    bool is_harmless; /* it may follow a closing report without putting it in doubt */
 };
 
 void line_init(struct line *line, struct span text);
@@ -57,6 +62,7 @@ enum mention { MENTION_NONE, MENTION_PROGRESS, MENTION_LIST, MENTION_DETAIL };
 struct draft {
     bool is_open;
     bool is_warning;
+    bool is_misuse;
     bool is_in_library; /* so a frame of the user's code is still wanted */
     enum stage stage;
     enum proof proof;
@@ -64,18 +70,35 @@ struct draft {
     uint64_t key; /* what the mentions of one test share; 0 stands for a hash of `test` */
     int line;
     int column;
+    size_t cause_rank; /* not 0 for a line that may state a failure's cause; the lowest is best */
+    size_t serial;
     size_t position;           /* the number of the log's line */
     const struct parser *host; /* the other tool whose tests were running */
     struct field file, code, test, message;
 };
 
+/* The lines that continue a diagnostic of a format that is data. */
+struct block_of_lines {
+    const struct entry *entry; /* NULL when none is open */
+    uint64_t source;
+    size_t serial; /* of its draft */
+    int message_lines;
+    bool follows_message;
+};
+
 struct parser {
     const struct format *format;
+    struct parser *next;
     struct log *log;
     void *state;   /* `state_size` bytes that start as zeros */
     bool is_named; /* the caller said that the log is this tool's */
     struct draft draft;
 
+    bool is_open; /* so its entries that wait for `opens` or `command` apply */
+    struct block_of_lines block;
+    struct context *context;
+
+    bool wants_bytes; /* it is within a structured report, whose lines must not be cleaned */
     bool is_recognised;
     bool awaits_ending;
     bool is_partial; /* the tool stopped early, or its output is damaged */
@@ -84,6 +107,7 @@ struct parser {
     int64_t passed, failed; /* tests, by the tool's summaries */
     int64_t counted;        /* errors, by the tool's summaries */
     int64_t found;          /* errors, by us */
+    bool has_errors;        /* among those that the verdict counts */
     size_t tests_ended_at;
     struct field failure; /* a closing line that reports failure */
     size_t failed_at;
@@ -93,20 +117,19 @@ struct parser {
 struct format {
     const char *name;
     size_t state_size;
-    const char *first_bytes; /* how the bodies of the lines that open its blocks can start */
-    const char *last_bytes;  /* or how they can end */
-    bool reads_places;       /* also offer it each line that starts with a place */
-    bool reads_marks;        /* and each that starts with a symbol, however garbled */
-    bool reads_all;          /* offer it every line */
-    bool yields;             /* has no blocks, so it is not asked first about the next line */
-    bool has_ending;         /* the tool always closes with a summary */
-    bool repeats;            /* the tool prints one diagnostic several times */
+    const char *language; /* whose rules name its errors; NULL for all */
+    bool has_ending;      /* the tool always closes with a summary */
+    bool repeats;         /* the tool prints one diagnostic several times */
     bool (*read_line)(struct parser *parser, struct line *line);
-    bool (*is_idle)(const struct parser *parser); /* in passes or chatter: may be skimmed */
-    void (*leave)(struct parser *parser);         /* another parser took a line, or the log ended */
-    void (*release)(struct parser *parser);       /* frees what the state owns */
-    const char *json_marker; /* text that every JSON report of the tool contains */
+    void (*leave)(struct parser *parser);   /* another parser took a line, or the log ended */
+    void (*release)(struct parser *parser); /* frees what the state owns */
+    const char *json_marker;                /* text that every JSON report of the tool contains */
     void (*read_json)(struct parser *parser, const struct json *root);
+
+    /* The catalog fills these in. */
+    size_t number;
+    bool has_entries;
+    bool is_users;
 };
 
 /* Keeps the open draft and starts another. */
@@ -136,13 +159,16 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
 void tool_ended(struct parser *parser, int errors, struct span summary);
 
 /* The tool has summed up one part of its work. A log that ends here passes, but is not complete. */
-void tool_rested(struct parser *parser);
+void tool_paused(struct parser *parser);
 
 /* The tool says that it failed. The line becomes the error if the parser finds no other. */
 void tool_failed(struct parser *parser, struct span summary);
 
 /* Something says that the run failed, but not why. The end of the output may. */
 void run_failed(struct parser *parser);
+
+/* The tool's report is damaged and may hide errors, so the run does not pass. */
+void report_unreadable(struct parser *parser, const char *what, const char *reason);
 
 void parser_out_of_memory(struct parser *parser);
 

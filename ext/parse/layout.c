@@ -54,8 +54,9 @@ void layout_feed(void *context, struct span line) {
     if (!layout->text_lines) {
         return;
     }
-    if ((!layout->margin && layout->is_single_spaced) || layout->text_lines > MOST_HELD_LINES ||
-        layout->held.size + line.size > MAX_HELD_SIZE) {
+    bool is_markup = span_starts(line, "<"); /* whose reader must see it at once */
+    if (is_markup || (!layout->margin && layout->is_single_spaced) ||
+        layout->text_lines > MOST_HELD_LINES || layout->held.size + line.size > MAX_HELD_SIZE) {
         give_held(layout);
         give(layout, line);
         return;

@@ -3,49 +3,21 @@
 #include "base/utf8.h"
 #include "parse/scan.h"
 
-enum { SNIFFED_SIZE = 4, DECODED_SLICE = 1 << 16, TAIL_SIZE = 8192, MAX_BINARY_LINE = 1 << 22 };
+enum { DECODED_SLICE = 1 << 16, TAIL_SIZE = 8192, MAX_BINARY_LINE = 1 << 22 };
 
-/* No-break spaces, byte order marks, and the symbols that parsers rely on as they look after a
- * Windows console has read UTF-8 in code page 437, 850, 936 or 1252. */
-static const struct {
-    const char *garbled;
-    const char *meant;
-} misreadings[] = {
-    {"\u00a0", " "}, {"ΓùÅ", "●"}, {"ÔùÅ", "●"}, {"ΓÇ║", "›"},  {"ÔÇ║", "›"},  {"â€º", "›"},
-    {"Γ£ò", "✕"},    {"Ô£ò", "✕"}, {"âœ•", "✕"}, {"Γ£ô", "✓"},  {"Ô£ô", "✓"},  {"âœ“", "✓"},
-    {"ΓêÜ", "√"},    {"ÔêÜ", "√"}, {"âˆš", "√"}, {"Γ¥»", "❯"},  {"ÔØ»", "❯"},  {"ΓÄ»", "⎯"},
-    {"ÔÄ»", "⎯"},    {"âŽ¯", "⎯"}, {"ΓåÆ", "→"}, {"ÔåÆ", "→"},  {"â†’", "→"},  {"Γ£û", "✖"},
-    {"Ô£û", "✖"},    {"âœ–", "✖"}, {"Γ£ö", "✔"}, {"Ô£ö", "✔"},  {"âœ”", "✔"},  {"Γä╣", "ℹ"},
-    {"Ôä╣", "ℹ"},    {"â„¹", "ℹ"}, {"Γû╢", "▶"}, {"ÔûÂ", "▶"},  {"â–¶", "▶"},  {"ΓöÇ", "─"},
-    {"ÔöÇ", "─"},    {"â”€", "─"}, {"∩╗┐", ""},  {"´╗┐", ""},   {"ï»¿", ""},   {"â—", "●"},
-    {"├ù", "×"},     {"Ã—", "×"},  {"â¯", "❯"},  {"鈼?", "● "}, {"鈥?", "› "}, {"鉂?", "❯ "},
-    {"\ufeff", ""},
-};
-
-static void add_next_repaired(struct buffer *out, struct span *text) {
-    for (size_t i = 0; i < sizeof misreadings / sizeof *misreadings; i++) {
-        if (misreadings[i].garbled[0] == text->data[0] && span_take(text, misreadings[i].garbled)) {
-            buffer_add_text(out, misreadings[i].meant);
-            return;
+/* Makes no-break and thin spaces plain, and drops byte order marks. */
+static void simplify_spaces(struct buffer *text) {
+    size_t size = 0;
+    for (struct span rest = buffer_span(text); rest.size;) {
+        char first = rest.data[0];
+        if (first & 0x80 && take_any(&rest, LIST("\u00a0", "\u2009", "\u202f"))) {
+            text->data[size++] = ' ';
+        } else if (!span_take(&rest, "\ufeff")) {
+            text->data[size++] = first;
+            rest = span_from(rest, 1);
         }
     }
-    utf8_add(out, utf8_take(text));
-}
-
-static struct span repair(struct buffer *out, struct span text) {
-    buffer_truncate(out, 0);
-    while (text.size) {
-        size_t plain = 0;
-        while (plain < text.size && (unsigned char)text.data[plain] < 0x80) {
-            plain++;
-        }
-        buffer_add(out, span_head(text, plain));
-        text = span_from(text, plain);
-        if (text.size) {
-            add_next_repaired(out, &text);
-        }
-    }
-    return buffer_span(out);
+    buffer_truncate(text, size);
 }
 
 /* What a terminal would be left showing of a line that is redrawn after each carriage return. */
@@ -61,6 +33,14 @@ static struct span last_drawing(struct span text) {
 }
 
 static void give_cleaned(struct lines *lines, struct span raw) {
+    for (size_t i = 0; i < raw.size; i++) {
+        lines->nul_count += !raw.data[i];
+    }
+    if (lines->is_in_report || (span_has(raw, "<testsuite") && span_has(raw, "<testcase"))) {
+        span_take(&raw, "\ufeff");
+        lines->take(lines->context, raw);
+        return;
+    }
     buffer_truncate(&lines->printable, 0);
     raw = last_drawing(raw);
     /* Bad bytes grow when they are replaced, so less is kept of binary data. */
@@ -72,7 +52,8 @@ static void give_cleaned(struct lines *lines, struct span raw) {
         utf8_add_printable(&lines->printable, before);
     }
     utf8_add_printable(&lines->printable, raw);
-    lines->take(lines->context, repair(&lines->repaired, buffer_span(&lines->printable)));
+    simplify_spaces(&lines->printable);
+    lines->take(lines->context, buffer_span(&lines->printable));
 }
 
 /* The length of the run of printable ASCII and tabs at the start, read eight bytes at a time. */
@@ -103,12 +84,9 @@ static void hold(struct lines *lines, struct span piece) {
 
 static void give_held(struct lines *lines) {
     struct span held = buffer_span(&lines->partial);
-    bool is_wanted =
-        !lines->skimmer ||
-        skim(lines->skimmer, (struct span){held.data, held.size + 1}) != SPAN_NOT_FOUND;
-    if (is_wanted && plain_size(held) == held.size) {
+    if (plain_size(held) == held.size) {
         lines->take(lines->context, held);
-    } else if (is_wanted) {
+    } else {
         give_cleaned(lines, held);
     }
     buffer_truncate(&lines->partial, 0);
@@ -128,21 +106,10 @@ static void keep_tail(struct buffer *tail, struct span text) {
     }
 }
 
-/* Steps to the line of the next telling word, or else to the last line, which is unfinished. */
-static struct span skip_dull_lines(struct skimmer *skimmer, struct span text) {
-    size_t at = span_head(text, skim(skimmer, text)).size;
-    while (at && text.data[at - 1] != '\n') {
-        at--;
-    }
-    return span_from(text, at);
-}
-
 static void split(struct lines *lines, struct span text) {
+    lines->size += text.size;
     keep_tail(&lines->tail, text);
     while (text.size) {
-        if (lines->skimmer && !lines->partial.size) {
-            text = skip_dull_lines(lines->skimmer, text);
-        }
         size_t plain = plain_size(text);
         struct span rest = span_from(text, plain);
         if (!lines->partial.size && plain <= MAX_LINE_SIZE &&
@@ -162,84 +129,14 @@ static void split(struct lines *lines, struct span text) {
     }
 }
 
-static enum encoding sniff(struct span start) {
-    if (span_starts(start, "\xff\xfe")) {
-        return ENCODING_UTF16_LE;
-    }
-    if (span_starts(start, "\xfe\xff")) {
-        return ENCODING_UTF16_BE;
-    }
-    const char *bytes = start.data;
-    if (start.size < SNIFFED_SIZE || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3] ||
-        !bytes[0] == !bytes[1]) {
-        return ENCODING_UTF8;
-    }
-    return bytes[0] ? ENCODING_UTF16_LE : ENCODING_UTF16_BE;
-}
-
-static int32_t unit_at(const struct lines *lines, size_t at) {
-    const unsigned char *bytes = (const unsigned char *)lines->undecoded.data + at;
-    return lines->encoding == ENCODING_UTF16_LE ? bytes[0] | bytes[1] << 8
-                                                : bytes[1] | bytes[0] << 8;
-}
-
-/* Decodes the whole UTF-16 characters that are waiting, and leaves the rest. */
-static void decode_utf16(struct lines *lines) {
-    struct buffer *waiting = &lines->undecoded;
-    size_t at = 0;
-    buffer_truncate(&lines->decoded, 0);
-    for (; at + 2 <= waiting->size; at += 2) {
-        int32_t unit = unit_at(lines, at);
-        bool is_high_surrogate = (unit & 0xfc00) == 0xd800;
-        if (is_high_surrogate && at + 4 > waiting->size) {
-            break;
-        }
-        if (is_high_surrogate && (unit_at(lines, at + 2) & 0xfc00) == 0xdc00) {
-            at += 2;
-            unit = 0x10000 + ((unit & 0x3ff) << 10) + (unit_at(lines, at) & 0x3ff);
-        }
-        utf8_add(&lines->decoded, unit);
-    }
-    if (at) {
-        memmove(waiting->data, waiting->data + at, waiting->size - at);
-        buffer_truncate(waiting, waiting->size - at);
-    }
-    split(lines, buffer_span(&lines->decoded));
-}
-
-static void choose_encoding(struct lines *lines) {
-    lines->encoding = sniff(buffer_span(&lines->undecoded));
-    if (lines->encoding == ENCODING_UTF8) {
-        split(lines, buffer_span(&lines->undecoded));
-    } else {
-        decode_utf16(lines);
-    }
-}
-
 void lines_feed(struct lines *lines, struct span bytes) {
-    if (lines->encoding == ENCODING_UNKNOWN) {
-        struct span start = span_head(bytes, SNIFFED_SIZE - lines->undecoded.size);
-        buffer_add(&lines->undecoded, start);
-        bytes = span_from(bytes, start.size);
-        if (lines->undecoded.size < SNIFFED_SIZE) {
-            return;
-        }
-        choose_encoding(lines);
-    }
-    if (lines->encoding == ENCODING_UTF8) {
-        split(lines, bytes);
-        return;
-    }
     for (; bytes.size; bytes = span_from(bytes, DECODED_SLICE)) {
-        buffer_add(&lines->undecoded, span_head(bytes, DECODED_SLICE));
-        decode_utf16(lines);
+        split(lines, decoder_feed(&lines->decoder, span_head(bytes, DECODED_SLICE), false));
     }
 }
 
 bool lines_finish(struct lines *lines) {
-    if (lines->encoding == ENCODING_UNKNOWN) {
-        choose_encoding(lines);
-    }
+    split(lines, decoder_feed(&lines->decoder, span_of(""), true));
     /* Without a single line feed, carriage returns are what ends the lines. */
     for (struct span rest = buffer_span(&lines->partial); !lines->has_newline && rest.size;) {
         give_cleaned(lines, span_take_until(&rest, '\r'));
@@ -248,15 +145,13 @@ bool lines_finish(struct lines *lines) {
         give_held(lines);
     }
     trim_tail(&lines->tail);
-    return !(lines->undecoded.failed || lines->decoded.failed || lines->partial.failed ||
-             lines->printable.failed || lines->repaired.failed || lines->tail.failed);
+    return !(decoder_failed(&lines->decoder) || lines->partial.failed || lines->printable.failed ||
+             lines->tail.failed);
 }
 
 void lines_free(struct lines *lines) {
-    buffer_free(&lines->undecoded);
-    buffer_free(&lines->decoded);
+    decoder_free(&lines->decoder);
     buffer_free(&lines->partial);
     buffer_free(&lines->printable);
-    buffer_free(&lines->repaired);
     buffer_free(&lines->tail);
 }

@@ -11,7 +11,7 @@ enum stage { STAGE_SETUP, STAGE_SYNTAX, STAGE_NAMES, STAGE_TYPES, STAGE_LATE_CHE
 
 struct diagnostic {
     const char *evaluator; /* the parser that found it */
-    const char *file;      /* this, `code`, `test` and `pattern_id` may be NULL */
+    const char *file;      /* this, `code` and `test` may be NULL */
     int line;              /* this and `column` are 0 when unknown */
     int column;
     const char *code;
@@ -21,8 +21,10 @@ struct diagnostic {
     bool is_name_only; /* the log names what failed and gives no reason; the message is ours */
     bool is_cut;       /* the tool shortened the message, which ends in "..." */
     bool is_vague;     /* the message says that something failed, but states no cause */
+    bool is_misuse;    /* the command itself was wrong: its program, a flag, the shell's syntax */
     enum stage stage;
     const char *pattern_id;
+    struct pattern pattern; /* its id is NULL when none fits */
     char fingerprint[FINGERPRINT_SIZE];
 };
 
@@ -53,9 +55,20 @@ struct log_source {
     const char *evaluator; /* a format, a configured evaluator or any label; NULL means "auto" */
     struct span command;   /* the command line that printed it */
     bool is_cut;           /* part of it is known to be missing */
+
+    /* Optional: hears of each line, with the name of the format that read it or NULL. */
+    void (*explain)(void *context, const char *format, struct span line);
+    void *context;
 };
 
 struct log_reader;
+
+/* Lists "auto" and every format, the config's among them, and ends the list with NULL. */
+int format_names(const struct config *config, struct arena *arena, const char ***names,
+                 struct error *error);
+
+/* Checks one key of a user's [[formats]] table. An unknown key gives SQLITE_NOTFOUND. */
+int format_check_key(const char *key, const char *value, bool *is_pattern, struct error *error);
 
 /* The parsers' names by position, then NULL. "auto" is not among them. */
 const char *parser_name(size_t index);

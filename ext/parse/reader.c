@@ -1,19 +1,15 @@
-/* The path of a log: bytes, lines (lines.c), the tool's own lines (layout.c, wrappers.c), the
- * parsers (formats/), findings, and the verdict (verdict.c). Every parser always listens; naming
- * one gives it the first say and the last word. */
+/* The path of a log: bytes, lines (lines.c), the tool's own lines (layout.c, prefixes.c), the
+ * parsers (formats/ and data/), findings, and the verdict (verdict.c). Every format always listens;
+ * naming one gives it the first say and the last word. */
 #include "base/utf8.h"
+#include "parse/data/engine.h"
 #include "parse/documents.h"
 #include "parse/layout.h"
 #include "parse/lines.h"
+#include "parse/prefixes.h"
 #include "parse/tail.h"
-#include "parse/wrappers.h"
 
-enum {
-    LINES_BEFORE_SKIMMING = 2000,
-    LINES_AFTER_INTRUSION = 20,
-    LONGEST_CUT_MARK = 100,
-    SHORTEST_COMMIT_LINE = 14
-};
+enum { LONGEST_CUT_MARK = 100, SHORTEST_COMMIT_LINE = 14 };
 
 /* Output of git that quotes other text, which may well be a log. */
 enum quotation { QUOTING_NOTHING, QUOTING_DIFF, QUOTING_COMMIT };
@@ -23,16 +19,13 @@ struct log_reader {
     const char *evaluator;
     struct lines lines;
     struct layout layout;
-    struct wrappers wrappers;
+    struct prefixes prefixes;
     struct document document;
     enum quotation quotation;
-    struct parser *current;      /* took the last line that anyone took */
-    uint32_t by_first_byte[256]; /* sets of parsers, a bit for each */
-    uint32_t by_last_byte[256];
-    uint32_t place_readers;
-    size_t idle_lines;   /* in a row, of passes or captured output */
-    size_t intrusion_at; /* the last line that a parser other than the runner's took */
-    struct skimmer skimmer;
+    struct parser *current; /* took the last line that anyone but the fallback took */
+    struct parser *fallback;
+    void (*explain)(void *context, const char *format, struct span line);
+    void *context;
     struct log log;
 };
 
@@ -73,154 +66,200 @@ static void leave(struct parser *parser) {
         parser->format->leave(parser);
     }
     if (parser) {
+        parser->block.entry = NULL;
         draft_end(parser);
     }
 }
 
-static void note_taker(struct log_reader *reader, const struct parser *taker) {
-    if (taker != (reader->log.running ? reader->log.running : reader->current)) {
-        reader->intrusion_at = reader->log.position;
-    }
+static bool takes(struct parser *parser, struct line *line) {
+    const struct format *format = parser->format;
+    return (format->has_entries && engine_read_line(parser, line)) ||
+           (format->read_line && format->read_line(parser, line));
 }
 
-static void offer_to_others(struct log_reader *reader, struct line *line) {
-    uint32_t wanted = reader->by_first_byte[(unsigned char)line->body.data[0]] |
-                      reader->by_last_byte[(unsigned char)line->body.data[line->body.size - 1]];
-    if (line_find_place(line)) {
-        wanted |= reader->place_readers;
+static bool is_other(const struct log_reader *reader, const struct parser *parser) {
+    return parser && parser != reader->current && parser != reader->log.named &&
+           parser != reader->fallback;
+}
+
+/* Offers the line to each format that has a pattern for it, and is open or is not. */
+static struct parser *offer_to_entries(struct log_reader *reader, struct line *line, bool is_open) {
+    const struct format *last = NULL;
+    for (struct line_pattern *pattern = engine_candidates(&reader->log, line); pattern;
+         pattern = pattern->next_candidate) {
+        if (pattern->entry->format == last || pattern->role == ROLE_COMMAND) {
+            continue;
+        }
+        last = pattern->entry->format;
+        struct parser *parser = log_parser(&reader->log, last);
+        if (is_other(reader, parser) && (parser->is_open || last->is_users) == is_open &&
+            engine_read_line(parser, line)) {
+            return parser;
+        }
     }
+    return NULL;
+}
+
+static struct parser *offer_to_others(struct log_reader *reader, struct line *line) {
     struct parser *named = reader->log.named;
-    struct parser *taker = NULL;
-    if (named && named != reader->current && named->format->read_line &&
-        named->format->read_line(named, line)) {
-        taker = named;
+    if (named && named != reader->current && named != reader->fallback && takes(named, line)) {
+        return named;
     }
-    for (; wanted && !taker; wanted &= wanted - 1) {
-        struct parser *parser = &reader->log.parsers[__builtin_ctz(wanted)];
-        if (parser != reader->current && parser != named &&
+    struct parser *taker = offer_to_entries(reader, line, true);
+    taker = taker ? taker : offer_to_entries(reader, line, false);
+    for (struct parser *parser = reader->log.parsers; parser && !taker; parser = parser->next) {
+        if (parser->format->read_line && is_other(reader, parser) &&
             parser->format->read_line(parser, line)) {
             taker = parser;
         }
     }
-    if (taker) {
-        note_taker(reader, taker);
-        leave(reader->current);
-        reader->current = taker->format->yields ? NULL : taker;
-        if (!reader->current) {
-            leave(taker);
-        }
-    }
+    return taker;
 }
 
-static void dispatch(struct log_reader *reader, struct span text) {
+/* The parser that took the line, if one did. */
+static struct parser *offer(struct log_reader *reader, struct line *line) {
     struct log *log = &reader->log;
-    struct line line;
-    line_init(&line, text);
-    line.number = ++log->position;
-    log->source = reader->wrappers.source;
-    log->resting = line.body.size ? NULL : log->resting;
-    log->is_cut |= marks_cut(line.body);
-    log->has_text =
-        log->has_text || (line.body.size && !starts_with_any(line.body, LIST("> ", "$ ")));
-
-    struct parser *current = reader->current;
-    if (reader->document.depth && document_read_line(&reader->document, log, &line)) {
-        return;
+    if ((reader->document.depth && document_read_line(&reader->document, log, line)) ||
+        (reader->quotation && is_quoted(reader, line)) || is_numbered(line)) {
+        return NULL;
     }
-    if ((reader->quotation && is_quoted(reader, &line)) || is_numbered(&line)) {
-        return;
+    struct parser *taker = reader->current;
+    if (!taker || !takes(taker, line)) {
+        if (!line->body.size || document_read_line(&reader->document, log, line) ||
+            is_quoted(reader, line)) {
+            return NULL;
+        }
+        taker = offer_to_others(reader, line);
     }
-    if (current && current->format->read_line(current, &line)) {
-        note_taker(reader, current);
-        return;
+    if (taker && taker != reader->current) {
+        leave(reader->current);
+        reader->current = taker;
     }
-    if (!line.body.size) {
-        return;
+    if (!taker || line->is_doubtful) {
+        return engine_read_line(reader->fallback, line) ? reader->fallback : taker;
     }
-    if (!document_read_line(&reader->document, log, &line) && !is_quoted(reader, &line)) {
-        offer_to_others(reader, &line);
+    if (reader->fallback->block.entry && line->body.size) {
+        leave(reader->fallback);
     }
+    return taker;
 }
 
-static bool may_skim(const struct log_reader *reader) {
-    const struct log *log = &reader->log;
-    return reader->idle_lines > LINES_BEFORE_SKIMMING && !log->running_source && !log->source &&
-           log->position - reader->intrusion_at > LINES_AFTER_INTRUSION &&
-           !reader->document.depth && !reader->quotation && !reader->wrappers.record_lines &&
-           !reader->wrappers.held.size;
+static void keep_line(struct field *field, struct span text) {
+    text = text.size > sizeof field->data ? utf8_prefix(text, sizeof field->data) : text;
+    memcpy(field->data, text.data, text.size);
+    field->size = text.size;
+}
+
+/* One tool's closing report does not speak for what follows it. */
+static void note_text(struct log *log, const struct line *line, const struct parser *taker) {
+    if (log->closed_at != log->position) {
+        log->closer = taker == log->closer || line->is_harmless ? log->closer : NULL;
+    } else if (log->closer && !log->closer->failure.size && !log->run_failed) {
+        log->last_pass_at = log->position;
+    }
+    log->is_cut |= marks_cut(line->body);
+    log->has_text = log->has_text || !starts_with_any(line->body, LIST("> ", "$ "));
+    keep_line(&log->above, line->text);
+    if (!taker && !line->indent) {
+        keep_line(&log->heading, line->text);
+    }
 }
 
 static void read_line(void *context, struct span text) {
     struct log_reader *reader = context;
-    dispatch(reader, text);
-    const struct parser *parser = reader->log.running ? reader->log.running : reader->current;
-    bool is_idle = parser && parser->format->is_idle && parser->format->is_idle(parser);
-    reader->idle_lines = is_idle ? reader->idle_lines + 1 : 0;
-    reader->lines.skimmer = may_skim(reader) ? &reader->skimmer : NULL;
+    struct log *log = &reader->log;
+    struct line line;
+    line_init(&line, text);
+    line.number = ++log->position;
+    log->source = reader->prefixes.source;
+    log->paused = line.body.size ? NULL : log->paused;
+    const struct parser *taker = offer(reader, &line);
+    reader->lines.is_in_report = taker && taker->wants_bytes;
+    if (line.body.size) {
+        note_text(log, &line, taker);
+    }
+    if (reader->explain) {
+        reader->explain(reader->context, taker && line.body.size ? taker->format->name : NULL,
+                        line.text);
+    }
 }
 
-static void enlist(struct log_reader *reader, size_t index, const char *wanted) {
-    const struct format *format = formats[index];
-    struct parser *parser = &reader->log.parsers[index];
-    parser->format = format;
-    parser->log = &reader->log;
-    parser->state = format->state_size ? arena_alloc(&reader->arena, format->state_size) : NULL;
-    parser->is_named = strcmp(format->name, wanted) == 0;
-    if (parser->is_named) {
-        reader->log.named = parser;
+/* Makes the parsers that see every line, and the one that is named. */
+static void enlist(struct log_reader *reader, const char *wanted) {
+    struct log *log = &reader->log;
+    const struct catalog *catalog = log->catalog;
+    const struct format *named = catalog_find(catalog, span_of(wanted));
+    log->by_format = arena_alloc(log->arena, catalog->count * sizeof(struct parser *));
+    for (size_t i = 0; log->by_format && i < catalog->count; i++) {
+        const struct format *format = catalog->formats[i];
+        bool is_open = format == named || format == catalog->fallback;
+        struct parser *parser =
+            is_open || format->read_line || format->read_json ? log_parser(log, format) : NULL;
+        if (parser) {
+            parser->is_open = is_open;
+            parser->is_named = format == named;
+            log->named = parser->is_named ? parser : log->named;
+            reader->fallback = format == catalog->fallback ? parser : reader->fallback;
+        }
     }
-    for (const char *byte = format->first_bytes; byte && *byte; byte++) {
-        reader->by_first_byte[(unsigned char)*byte] |= 1U << index;
-    }
-    for (const char *byte = format->last_bytes; byte && *byte; byte++) {
-        reader->by_last_byte[(unsigned char)*byte] |= 1U << index;
-    }
-    for (size_t byte = 0; (format->reads_all || format->reads_marks) && byte <= UINT8_MAX; byte++) {
-        bool is_wanted = format->reads_all || byte == '?' || byte > INT8_MAX;
-        reader->by_first_byte[byte] |= (uint32_t)is_wanted << index;
-    }
-    reader->place_readers |= (uint32_t)format->reads_places << index;
 }
 
-int log_reader_open(const char *evaluator, const char *parser, struct log_reader **reader,
-                    struct error *error) {
-    *reader = NULL;
-    if (parser && strcmp(parser, "auto") != 0 && !parser_exists(parser)) {
-        return error_set(error, SQLITE_ERROR, "there is no parser called \"%s\"", parser);
+static int open_catalog(struct classifier *classifier, struct log *log, struct error *error) {
+    int code = classifier ? classifier_catalog(classifier, &log->catalog, error)
+                          : catalog_new(NULL, &log->catalog, error);
+    if (code != SQLITE_OK) {
+        return code;
     }
+    log->catalog->references += classifier != NULL;
+    log->number = ++log->catalog->logs_begun;
+    return catalog_prepare(log->catalog, error);
+}
+
+static int start(struct classifier *classifier, const struct log_source *source, const char *parser,
+                 struct log_reader **reader, struct error *error) {
     struct log_reader *made = sqlite3_malloc64(sizeof *made);
+    *reader = NULL;
     if (!made) {
         return error_no_memory(error);
     }
     memset(made, 0, sizeof *made);
     made->lines = (struct lines){.take = layout_feed, .context = &made->layout};
-    made->layout = (struct layout){.take = wrappers_feed, .context = &made->wrappers};
-    made->wrappers = (struct wrappers){.take = read_line, .context = made};
+    made->layout = (struct layout){.take = prefixes_feed, .context = &made->prefixes};
+    made->prefixes = (struct prefixes){.take = read_line, .context = made};
+    made->explain = source->explain;
+    made->context = source->context;
+    made->log.arena = &made->arena;
+    made->log.is_cut = source->is_cut;
+    const char *name = source->evaluator ? source->evaluator : "auto";
     struct buffer label = {0};
-    utf8_add_printable(&label, span_of(evaluator));
-    made->evaluator = label.failed ? NULL : arena_copy(&made->arena, buffer_span(&label));
-    buffer_free(&label);
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        enlist(made, i, parser ? parser : evaluator);
+    utf8_add_printable(&label, span_of(name));
+    made->evaluator = arena_take(&made->arena, &label).data;
+    int code = open_catalog(classifier, &made->log, error);
+    if (code == SQLITE_OK) {
+        enlist(made, parser ? parser : name);
+        code = made->arena.failed ? error_no_memory(error) : SQLITE_OK;
     }
-    if (!made->evaluator || made->arena.failed) {
+    if (code != SQLITE_OK) {
         log_reader_close(made);
-        return error_no_memory(error);
+        return code;
     }
+    engine_read_command(&made->log, source->command);
     *reader = made;
     return SQLITE_OK;
 }
 
+int log_reader_open(const char *evaluator, const char *parser, struct log_reader **reader,
+                    struct error *error) {
+    return start(NULL, &(struct log_source){.evaluator = evaluator}, parser, reader, error);
+}
+
 int log_reader_start(struct classifier *classifier, const struct log_source *source,
                      struct log_reader **reader, struct error *error) {
-    const char *name = source->evaluator ? source->evaluator : "auto";
     const struct evaluator *configured =
-        classifier ? config_evaluator(classifier_config(classifier), name) : NULL;
-    int code = log_reader_open(name, configured ? configured->parser : NULL, reader, error);
-    if (*reader) {
-        (*reader)->log.is_cut = source->is_cut;
-    }
-    return code;
+        classifier && source->evaluator
+            ? config_evaluator(classifier_config(classifier), source->evaluator)
+            : NULL;
+    return start(classifier, source, configured ? configured->parser : NULL, reader, error);
 }
 
 void log_reader_feed(struct log_reader *reader, struct span bytes) {
@@ -233,33 +272,37 @@ int log_reader_finish(struct log_reader *reader, const struct ending *ending,
     struct field tail;
     log->is_out_of_memory |= !lines_finish(&reader->lines);
     log->is_out_of_memory |= !layout_finish(&reader->layout);
-    log->is_out_of_memory |= !wrappers_finish(&reader->wrappers);
+    log->is_out_of_memory |= !prefixes_finish(&reader->prefixes);
     document_end(&reader->document, log);
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        leave(&log->parsers[i]);
+    for (struct parser *parser = log->parsers; parser; parser = parser->next) {
+        leave(parser);
+    }
+    if (lines_are_unreadable(&reader->lines)) {
+        log->unreadable =
+            "cannot read the output: it is binary, or UTF-16 without a byte order mark";
     }
     if (log->is_out_of_memory || !tail_describe(buffer_span(&reader->lines.tail), &tail)) {
         return error_no_memory(error);
     }
     *report = (struct report){.evaluator = reader->evaluator};
-    return log_judge(log, ending, field_span(&tail), classifier, &reader->arena, report, error);
+    return log_judge(log, ending, field_span(&tail), classifier, report, error);
 }
 
 void log_reader_close(struct log_reader *reader) {
     if (!reader) {
         return;
     }
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        struct parser *parser = &reader->log.parsers[i];
-        if (parser->format->release && parser->state) {
+    for (struct parser *parser = reader->log.parsers; parser; parser = parser->next) {
+        if (parser->format->release) {
             parser->format->release(parser);
         }
     }
     lines_free(&reader->lines);
     layout_free(&reader->layout);
-    wrappers_free(&reader->wrappers);
+    prefixes_free(&reader->prefixes);
     buffer_free(&reader->document.text);
     findings_free(&reader->log.findings);
+    catalog_release(reader->log.catalog);
     arena_free(&reader->arena);
     sqlite3_free(reader);
 }

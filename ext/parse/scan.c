@@ -105,8 +105,7 @@ bool take_garbled_mark(struct span *text) {
     return size > 0;
 }
 
-/* Small enough that a few can be added. */
-static int bounded(int count) {
+int bounded_count(int count) {
     return count < LARGEST_COUNT ? count : LARGEST_COUNT;
 }
 
@@ -120,7 +119,7 @@ int count_before(struct span text, const char *word) {
         struct span digits = span_from(before, start);
         int count = 0;
         if (span_take_int(&digits, &count)) {
-            return bounded(count);
+            return bounded_count(count);
         }
     }
     return 0;
@@ -129,8 +128,9 @@ int count_before(struct span text, const char *word) {
 int count_after(struct span text, const char *label) {
     struct span before;
     int count = 0;
-    return split_first(text, label, &before, &text) && span_take_int(&text, &count) ? bounded(count)
-                                                                                    : 0;
+    return split_first(text, label, &before, &text) && span_take_int(&text, &count)
+               ? bounded_count(count)
+               : 0;
 }
 
 static bool has_extension(struct span path) {
@@ -200,23 +200,13 @@ bool take_place(struct span *text, struct place *place) {
 }
 
 bool is_library_file(struct span file) {
-    static const char *const folders[] = {"site-packages/",
-                                          "dist-packages/",
-                                          "node_modules/",
-                                          "/lib/python",
-                                          "/lib/pypy",
-                                          "/.cargo/registry/",
-                                          "/.cargo/git/",
-                                          "/.rustup/",
-                                          "/rustc/",
-                                          "/pkg/mod/",
-                                          "/go/src/runtime/",
-                                          "/src/testing/",
-                                          "/src/runtime/",
-                                          "/src/reflect/",
-                                          "/usr/local/go/",
-                                          "/usr/lib/",
-                                          NULL};
+    static const char *const folders[] = {
+        "site-packages/", "dist-packages/",    "node_modules/",    "/lib/python",
+        "/lib/pypy",      "/.cargo/registry/", "/.cargo/git/",     "/.rustup/",
+        "/rustc/",        "/pkg/mod/",         "/go/src/runtime/", "/src/testing/",
+        "/src/runtime/",  "/src/reflect/",     "/usr/local/go/",   "/usr/lib/",
+        "/usr/share/",    "/usr/include/",     "/gems/",           "/vendor/",
+        "/_build/",       "libsanitizer",      "vg_replace_",      NULL};
     char plain[LONGEST_PATH];
     struct span path = {plain, span_head(file, sizeof plain).size};
     for (size_t i = 0; i < path.size; i++) {
@@ -226,8 +216,9 @@ bool is_library_file(struct span file) {
     bool is_windows_python = has_any(file, LIST("\\Lib\\", "\\lib\\")) && span_ends(path, ".py") &&
                              has_any(path, LIST("python", "conda", "/envs/"));
     return is_windows_python || has_any(path, folders) ||
-           starts_with_any(path, LIST("<", "node:", "internal/modules/", "internal/process/",
-                                      "library/core/", "library/std/", "library/alloc/"));
+           starts_with_any(path, LIST("<", "node:", "ext:", "deps/", "_build/", "vendor/",
+                                      "internal/modules/", "internal/process/", "library/core/",
+                                      "library/std/", "library/alloc/"));
 }
 
 bool read_python_frame(struct span text, struct place *place) {

@@ -38,6 +38,9 @@ struct span without_duration(struct span text);
  * foreign letters, which may have swallowed the space after them. */
 bool take_garbled_mark(struct span *text);
 
+/* Small enough that a few can be added. */
+int bounded_count(int count);
+
 /* The 2 of "2 failed" and of "Failures: 2", or 0. */
 int count_before(struct span text, const char *word);
 int count_after(struct span text, const char *label);

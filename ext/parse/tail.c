@@ -1,7 +1,7 @@
 #include "parse/tail.h"
 
 #include "parse/lines.h"
-#include "parse/wrappers.h"
+#include "parse/prefixes.h"
 
 enum { KEPT_LINES = 5 };
 
@@ -40,11 +40,12 @@ static void keep(void *context, struct span line) {
 bool tail_describe(struct span raw, struct field *message) {
     struct last_lines last;
     last.count = 0;
-    struct wrappers wrappers = {.take = keep, .context = &last};
-    struct lines lines = {.take = wrappers_feed, .context = &wrappers, .encoding = ENCODING_UTF8};
+    struct prefixes prefixes = {.take = keep, .context = &last};
+    struct lines lines = {
+        .take = prefixes_feed, .context = &prefixes, .decoder.state = DECODER_UTF8};
     lines_feed(&lines, raw);
     bool has_memory = lines_finish(&lines);
-    has_memory &= wrappers_finish(&wrappers);
+    has_memory &= prefixes_finish(&prefixes);
     lines_free(&lines);
 
     size_t first = last.count;

@@ -12,8 +12,8 @@ struct judgement {
     const struct finding **chosen;
     size_t count;
     size_t errors;
-    bool has_errors[FORMAT_COUNT];
-    const struct parser *only; /* the named parser, when it explains the failure alone */
+    const struct parser *only;   /* the named parser, when it explains the failure alone */
+    const struct finding *cause; /* when no format found an error, the line that stands for one */
 };
 
 typedef bool finding_test(const struct judgement *judgement, const struct finding *finding);
@@ -34,17 +34,21 @@ static bool ended_badly(const struct judgement *judgement) {
 }
 
 static bool any_tool_failed(const struct log *log) {
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        if (reported_failure(&log->parsers[i])) {
+    for (const struct parser *parser = log->parsers; parser; parser = parser->next) {
+        if (reported_failure(parser)) {
             return true;
         }
     }
     return false;
 }
 
+static bool was_printed_by_test(const struct finding *finding) {
+    return finding->host && finding->host->tests_ended_at > finding->position;
+}
+
 /* Whether the finding was only printed by a run that then went on. */
 static bool is_excused(const struct judgement *judgement, const struct finding *finding) {
-    if (finding->host && finding->host->tests_ended_at > finding->position) {
+    if (was_printed_by_test(finding)) {
         return true;
     }
     if (finding->proof == PROOF_FIRM) {
@@ -72,8 +76,13 @@ static bool is_named_error(const struct judgement *judgement, const struct findi
 
 static bool is_of_failed_tool(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           (reported_failure(finding->parser) &&
+           (reported_failure(finding->parser) && finding->proof != PROOF_GUESS &&
             (finding->proof != PROOF_LOGGED || finding->position > judgement->log->last_tally_at));
+}
+
+static bool is_guess_of_failed_tool(const struct judgement *judgement,
+                                    const struct finding *finding) {
+    return counts(judgement, finding) || reported_failure(finding->parser);
 }
 
 /* What a test printed explains nothing once its runner has reported on it. */
@@ -91,12 +100,14 @@ static bool is_surely_counted(const struct judgement *judgement, const struct fi
 /* Chooses the findings that pass the test, errors first so that warnings meet the limit. */
 static void choose(struct judgement *judgement, finding_test *test) {
     judgement->count = judgement->errors = judgement->report->omitted = 0;
-    memset(judgement->has_errors, 0, sizeof judgement->has_errors);
-    for (size_t kind = 0; kind < SHELF_COUNT; kind++) {
-        const struct shelf *shelf = &judgement->log->findings.shelves[kind];
+    for (struct parser *parser = judgement->log->parsers; parser; parser = parser->next) {
+        parser->has_errors = false;
+    }
+    for (size_t kind = 0; kind < KIND_CAUSES; kind++) {
+        const struct finding_list *list = &judgement->log->findings.lists[kind];
         size_t before = judgement->count + judgement->report->omitted;
-        for (size_t i = 0; i < shelf->count; i++) {
-            const struct finding *finding = shelf->items[i];
+        for (size_t i = 0; i < list->count; i++) {
+            const struct finding *finding = list->items[i];
             if (!test(judgement, finding)) {
                 continue;
             }
@@ -105,12 +116,11 @@ static void choose(struct judgement *judgement, finding_test *test) {
                 continue;
             }
             judgement->chosen[judgement->count++] = finding;
-            judgement->errors += kind != SHELF_WARNINGS;
-            judgement->has_errors[finding->parser - judgement->log->parsers] |=
-                kind != SHELF_WARNINGS;
+            judgement->errors += kind != KIND_WARNINGS;
+            finding->parser->has_errors |= kind != KIND_WARNINGS;
         }
         if (judgement->count + judgement->report->omitted > before) {
-            judgement->report->omitted += shelf->dropped;
+            judgement->report->omitted += list->dropped;
         }
     }
 }
@@ -121,6 +131,38 @@ static int by_position(const void *left, const void *right) {
     return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
+/* A sure line stands before a guess. Of equals, the first sure one is the root of the trouble,
+ * while the last guess is the nearest to the failure. */
+static bool is_better_cause(const struct finding *finding, const struct finding *best) {
+    if (!best || finding->cause_rank != best->cause_rank) {
+        return !best || finding->cause_rank < best->cause_rank;
+    }
+    return (finding->serial < best->serial) == (finding->proof != PROOF_GUESS);
+}
+
+/* Adds the one line that best states why the run failed. Unless the run is known to have failed,
+ * only a line that is itself evidence will do. What came before a pass explains nothing. */
+static void choose_cause(struct judgement *judgement, bool has_failed, enum proof weakest) {
+    const struct log *log = judgement->log;
+    const struct finding_list *causes = &log->findings.lists[KIND_CAUSES];
+    const struct finding *best = NULL;
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct finding *finding = causes->items[i];
+        bool counts = has_failed ? !was_printed_by_test(finding) : !is_excused(judgement, finding);
+        if (counts && finding->proof <= weakest &&
+            (finding->proof == PROOF_FIRM || finding->position > log->last_pass_at) &&
+            is_better_cause(finding, best)) {
+            best = finding;
+        }
+    }
+    if (best) {
+        judgement->report->omitted += judgement->count == MAX_DIAGNOSTICS;
+        judgement->count -= judgement->count == MAX_DIAGNOSTICS;
+        judgement->chosen[judgement->count++] = judgement->cause = best;
+        judgement->errors++;
+    }
+}
+
 /* The best evidence there is: the named tool's errors, else any tool's own report, else what was
  * logged, and for a failure that is still unexplained whatever was passed over. */
 static void choose_findings(struct judgement *judgement) {
@@ -129,11 +171,21 @@ static void choose_findings(struct judgement *judgement) {
     choose(judgement, is_firm_error);
     choose(judgement, judgement->errors ? is_surely_counted : counts);
     bool has_failed = ended_badly(judgement) || any_tool_failed(judgement->log);
-    if (!judgement->errors && has_failed && !judgement->ending->fault) {
-        finding_test *const resorts[] = {is_of_failed_tool, is_unreported_error, counts};
-        for (size_t i = 0; i < sizeof resorts / sizeof *resorts && !judgement->errors; i++) {
-            choose(judgement, resorts[i]);
-        }
+    has_failed &= !judgement->ending->fault;
+    if (!judgement->errors && has_failed) {
+        choose(judgement, is_of_failed_tool);
+    }
+    if (!judgement->errors && !judgement->ending->fault) {
+        choose_cause(judgement, has_failed, PROOF_LOGGED);
+    }
+    if (!judgement->errors && has_failed) {
+        choose(judgement, is_guess_of_failed_tool);
+    }
+    if (!judgement->errors && has_failed) {
+        choose_cause(judgement, has_failed, PROOF_GUESS);
+    }
+    if (!judgement->errors && has_failed) {
+        choose(judgement, is_unreported_error);
     }
     qsort((void *)judgement->chosen, judgement->count, sizeof(struct finding *), by_position);
 }
@@ -191,11 +243,11 @@ static void explain_failures(struct judgement *judgement, struct diagnostic *dia
     const struct log *log = judgement->log;
     const char *evaluator = log->named ? log->named->format->name : judgement->report->evaluator;
     bool was_explained = judgement->errors > 0;
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        const struct parser *parser = &log->parsers[i];
+    bool has_cause = judgement->cause != NULL;
+    for (const struct parser *parser = log->parsers; parser; parser = parser->next) {
         bool is_unexplained =
-            was_explained ? parser->counted && !judgement->only : !judgement->errors;
-        if (reported_failure(parser) && !judgement->has_errors[i] && is_unexplained) {
+            was_explained ? parser->counted && !judgement->only && !has_cause : !judgement->errors;
+        if (reported_failure(parser) && !parser->has_errors && is_unexplained) {
             add_error(judgement, diagnostics, parser->format->name, field_span(&parser->failure));
         }
     }
@@ -213,7 +265,10 @@ static int name_diagnostic(struct diagnostic *diagnostic, struct classifier *cla
     struct error_facts facts = {evaluator, diagnostic->message, diagnostic->code, diagnostic->test};
     struct pattern pattern = {0};
     int code = classify(classifier, &facts, &pattern, error);
-    diagnostic->pattern_id = arena_copy(arena, span_of(code == SQLITE_OK ? pattern.id : NULL));
+    diagnostic->pattern = (struct pattern){
+        arena_copy(arena, span_of(pattern.id)), arena_copy(arena, span_of(pattern.category)),
+        arena_copy(arena, span_of(pattern.description)), pattern.is_broad};
+    diagnostic->pattern_id = diagnostic->pattern.id;
     fingerprint_of(&facts, diagnostic->fingerprint);
     return code;
 }
@@ -229,14 +284,13 @@ struct totals {
 static struct totals add_up(const struct judgement *judgement) {
     struct totals totals = {0};
     bool ran_tests = false;
-    for (size_t i = 0; i < FORMAT_COUNT; i++) {
-        const struct parser *parser = &judgement->log->parsers[i];
-        judgement->report->is_recognised |= parser->is_recognised || judgement->has_errors[i];
+    for (const struct parser *parser = judgement->log->parsers; parser; parser = parser->next) {
+        judgement->report->is_recognised |= parser->is_recognised || parser->has_errors;
         totals.passed += parser->passed;
         totals.failed += parser->failed;
         totals.ran_no_test |= parser->has_tally;
         ran_tests |= parser->ran_tests;
-        totals.is_unfinished |= parser->awaits_ending && parser != judgement->log->resting;
+        totals.is_unfinished |= parser->awaits_ending && parser != judgement->log->paused;
         totals.is_partial |=
             parser->is_partial || parser->awaits_ending || parser->found < parser->counted;
     }
@@ -270,11 +324,17 @@ static const char *summarize(const struct judgement *judgement, const struct tot
     add_count(&out, (int64_t)report->omitted, "more left out", "more left out");
     add_remark(&out, totals->ran_no_test, "no tests ran");
     add_remark(&out, totals->is_unfinished && !ending->fault, "the output ends early");
+    add_remark(&out, judgement->log->unreadable && !errors, judgement->log->unreadable);
     add_remark(&out, !out.size && report->verdict == VERDICT_PASSED, "passed");
+    add_remark(&out,
+               report->is_recognised && report->verdict == VERDICT_UNKNOWN &&
+                   !totals->is_unfinished && !totals->ran_no_test && !ending->has_exit_code,
+               "no closing report at the end and no exit code");
     add_remark(&out, !out.size, "nothing recognised and no exit code");
     if (ending->has_exit_code && ending->exit_code) {
         buffer_printf(&out, " (exit code %d)", ending->exit_code);
     }
+    add_remark(&out, judgement->log->warning.message[0], judgement->log->warning.message);
     const char *summary = copy_printable(judgement->arena, buffer_span(&out));
     judgement->arena->failed |= out.failed;
     buffer_free(&out);
@@ -295,25 +355,28 @@ static void conclude(struct judgement *judgement) {
     struct report *report = judgement->report;
     struct totals totals = add_up(judgement);
     report->is_recognised |= judgement->count > 0 || judgement->log->run_failed;
-    bool is_doubtful = totals.is_unfinished || totals.ran_no_test;
+    const struct log *log = judgement->log;
+    bool is_doubtful = totals.is_unfinished || totals.ran_no_test || log->skipped_regex;
+    bool has_closing_report = (log->closer || log->paused) && !is_doubtful;
     if (judgement->errors) {
         report->verdict = VERDICT_FAILED;
-    } else if (judgement->ending->has_exit_code || (report->is_recognised && !is_doubtful)) {
+    } else if (!log->unreadable && (judgement->ending->has_exit_code || has_closing_report)) {
         report->verdict = VERDICT_PASSED;
     }
     report->is_complete = !is_doubtful && !lacks_a_reason(judgement) && !totals.is_partial &&
-                          !judgement->log->is_cut && !judgement->ending->fault && !report->omitted;
+                          !log->is_cut && !log->unreadable && !judgement->ending->fault &&
+                          !report->omitted;
     report->ran_no_test = totals.ran_no_test;
     report->is_silent = !judgement->log->has_text;
     report->summary = summarize(judgement, &totals);
 }
 
 int log_judge(struct log *log, const struct ending *ending, struct span tail,
-              struct classifier *classifier, struct arena *arena, struct report *report,
-              struct error *error) {
-    size_t most = FORMAT_COUNT + 1;
-    for (size_t kind = 0; kind < SHELF_COUNT; kind++) {
-        most += log->findings.shelves[kind].count;
+              struct classifier *classifier, struct report *report, struct error *error) {
+    struct arena *arena = log->arena;
+    size_t most = log->catalog->count + 1;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        most += log->findings.lists[kind].count;
     }
     struct judgement judgement = {.log = log, .ending = ending, .arena = arena, .report = report};
     judgement.chosen = arena_alloc(arena, most * sizeof(struct finding *));
@@ -326,15 +389,18 @@ int log_judge(struct log *log, const struct ending *ending, struct span tail,
         diagnostics[report->count] = diagnostic_of(arena, judgement.chosen[report->count]);
     }
     explain_failures(&judgement, diagnostics, tail);
-    conclude(&judgement);
     report->diagnostics = diagnostics;
 
     /* A custom rule may be written for a configured evaluator's name. */
-    bool is_custom = strcmp(report->evaluator, "auto") != 0 && !parser_exists(report->evaluator);
+    bool is_custom = strcmp(report->evaluator, "auto") != 0 &&
+                     !catalog_find(log->catalog, span_of(report->evaluator));
     int code = SQLITE_OK;
     for (size_t i = 0; i < report->count && code == SQLITE_OK && !arena->failed; i++) {
         const char *evaluator = is_custom ? report->evaluator : diagnostics[i].evaluator;
         code = name_diagnostic(&diagnostics[i], classifier, evaluator, arena, error);
     }
+    struct error warning = classifier_take_warning(classifier);
+    log->warning = log->skipped_regex ? log->warning : warning;
+    conclude(&judgement);
     return arena->failed ? error_no_memory(error) : code;
 }

@@ -22,6 +22,8 @@ struct regex_engine {
     pcre2_match_context *matching;
     pcre2_match_data *match;
     struct regex *regexes;
+    const PCRE2_SIZE *offsets; /* of the groups, within `match` */
+    int groups_set;
     int steps_left;
 };
 
@@ -52,12 +54,13 @@ struct regex_engine *regex_engine_new(void) {
     if (engine->memory) {
         engine->compiling = pcre2_compile_context_create(engine->memory);
         engine->matching = pcre2_match_context_create(engine->memory);
-        engine->match = pcre2_match_data_create(1, engine->memory);
+        engine->match = pcre2_match_data_create(REGEX_MOST_GROUPS + 1, engine->memory);
     }
     if (!engine->compiling || !engine->matching || !engine->match) {
         regex_engine_free(engine);
         return NULL;
     }
+    engine->offsets = pcre2_get_ovector_pointer(engine->match);
     pcre2_set_newline(engine->compiling, PCRE2_NEWLINE_ANYCRLF);
     pcre2_set_match_limit(engine->matching, MAX_STEPS);
     pcre2_set_heap_limit(engine->matching, MAX_HEAP_KIB);
@@ -93,14 +96,22 @@ static int report(int fault, struct error *error) {
 
 int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_kind kind,
                   struct regex **regex, struct error *error) {
-    uint32_t options = kind == REGEX_BUILT_IN
-                           ? PCRE2_CASELESS | PCRE2_MULTILINE
-                           : PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_AUTO_CALLOUT;
+    enum {
+        UTF = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
+        NAMED = PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE
+    };
+    static const uint32_t options_by_kind[] = {
+        [REGEX_BUILT_IN] = PCRE2_CASELESS | PCRE2_MULTILINE,
+        [REGEX_CUSTOM] = UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT,
+        [REGEX_FORMAT] = UTF | NAMED,
+        [REGEX_CUSTOM_FORMAT] = UTF | NAMED | PCRE2_AUTO_CALLOUT,
+    };
+    uint32_t options = options_by_kind[kind];
     int fault = 0;
     PCRE2_SIZE offset = 0;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, options, &fault,
                                      &offset, engine->compiling);
-    if (!code && fault == PCRE2_ERROR_PATTERN_TOO_LARGE && kind == REGEX_CUSTOM) {
+    if (!code && fault == PCRE2_ERROR_PATTERN_TOO_LARGE && options & PCRE2_AUTO_CALLOUT) {
         /* A long list of words fits only without the counting. PCRE2's own limit still holds. */
         code = pcre2_compile((PCRE2_SPTR)pattern.data, pattern.size, options & ~PCRE2_AUTO_CALLOUT,
                              &fault, &offset, engine->compiling);
@@ -133,6 +144,36 @@ int regex_search(struct regex *regex, struct span text, bool *found, struct erro
     if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
         result = run(regex, text, PCRE2_NO_JIT);
     }
+    regex->engine->groups_set = result;
     *found = result >= 0;
     return *found || result == PCRE2_ERROR_NOMATCH ? SQLITE_OK : report(result, error);
+}
+
+size_t regex_group_count(const struct regex *regex) {
+    uint32_t count = 0;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &count);
+    return count;
+}
+
+struct span regex_group_name(const struct regex *regex, size_t number) {
+    uint32_t count = 0;
+    uint32_t row_size = 0;
+    PCRE2_SPTR row = NULL;
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMECOUNT, &count);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMEENTRYSIZE, &row_size);
+    pcre2_pattern_info(regex->code, PCRE2_INFO_NAMETABLE, (void *)&row);
+    for (; count; count--, row += row_size) { /* two bytes of number, then the name */
+        if ((size_t)(row[0] << 8 | row[1]) == number) {
+            return span_of((const char *)row + 2);
+        }
+    }
+    return (struct span){0};
+}
+
+struct span regex_group(const struct regex *regex, struct span text, size_t number) {
+    const PCRE2_SIZE *pair = regex->engine->offsets + 2 * number;
+    if ((int)number >= regex->engine->groups_set || pair[0] == PCRE2_UNSET) {
+        return (struct span){0};
+    }
+    return span_from(span_head(text, pair[1]), pair[0]);
 }

@@ -56,28 +56,53 @@ def matches(label: Record, found: Record) -> bool:
     )
 
 
-def score(db: sqlite3.Connection, case: Record, evaluator: str, verbose: bool) -> Counter[str]:
-    signal = json.loads(value(db, "SELECT reflect_signal(?, ?)", evaluator, case["output"]))
-    unmatched, missed = list(signal["errors"]), []
+def matches_loosely(label: Record, found: Record) -> bool:
+    """The labels of more.jsonl give only the place and some words."""
+    return (
+        (label["file"] is None or same_file(label["file"], found["file"]))
+        and label["line"] in (None, found["line"])
+        and any((label["message_has"] or "") in (found[key] or "") for key in ("message", "test"))
+    )
+
+
+def pair_off(case: Record, signal: Record) -> tuple[list[Record], list[Record]]:
+    """The labels that were missed, and the diagnostics that match no label."""
+    agree = matches_loosely if "command" in case else matches
+    missed, extra = [], list(signal["errors"])
     for label in case["errors"]:
-        found = next((error for error in unmatched if matches(label, error)), None)
+        found = next((error for error in extra if agree(label, error)), None)
         if found:
-            unmatched.remove(found)
+            extra.remove(found)
         else:
             missed.append(label)
-    is_right = signal["passed"] == case["passed"]
-    if verbose and (missed or unmatched or not is_right):
-        print(f"{case['id']} as {evaluator}: passed {signal['passed']}, {signal['summary']}")
-        for kind, errors in (("missed", missed), ("extra", unmatched)):
+    return missed, extra
+
+
+def score(db: sqlite3.Connection, case: Record, evaluator: str, verbose: bool) -> Counter[str]:
+    """Reads the log with its exit code, without it, and as `| tail -20` leaves it."""
+    output, passed = case["output"], case["passed"]
+    tail = "\n".join(output.rstrip("\n").split("\n")[-20:])
+    readings = [(output, case.get("exit_code", int(not passed))), (output, None), (tail, None)]
+    with_code, whole, last = signals = [
+        json.loads(value(db, "SELECT reflect_signal(?, ?, ?)", evaluator, *reading))
+        for reading in readings
+    ]
+    verdicts = [signal["passed"] for signal in signals]
+    missed, extra = max(pair_off(case, whole), pair_off(case, with_code), key=lambda p: len(p[0]))
+    if verbose and (missed or extra or verdicts != [passed] * 3):
+        print(f"{case['id']} as {evaluator}: {passed} read as {verdicts}, {whole['summary']}")
+        for kind, errors in (("missed", missed), ("extra", extra)):
             for error in errors:
                 print(f"  {kind}: {error}")
     return Counter(
         runs=1,
-        right=is_right,
-        false_green=signal["passed"] is True and not case["passed"],
+        false_green=not passed and True in verdicts,
+        false_red=passed and False in verdicts,
+        whole=whole["passed"] == passed,
+        tail=last["passed"] == passed,
         labelled=len(case["errors"]),
-        reported=len(signal["errors"]),
         matched=len(case["errors"]) - len(missed),
+        extra=len(extra),
     )
 
 
@@ -86,22 +111,23 @@ def share(part: int, whole: int) -> str:
 
 
 def measure_accuracy(db: sqlite3.Connection, verbose: bool) -> bool:
-    cases = read_records("cases.jsonl")
     holds = True
-    for mode in ("named", "auto"):
+    for name, mode in (("cases", "named"), ("cases", "auto"), ("more", "auto")):
         total: Counter[str] = Counter()
-        for case in cases:
+        for case in read_records(f"{name}.jsonl"):
             total.update(score(db, case, "auto" if mode == "auto" else case["evaluator"], verbose))
         print(
-            f"{mode:5}  failing runs read as passing {total['false_green']}, "
-            f"verdicts {share(total['right'], total['runs'])}, "
-            f"found {share(total['matched'], total['labelled'])}, "
-            f"real {share(total['matched'], total['reported'])}"
+            f"{name}.jsonl, {mode}: false greens {total['false_green']}, "
+            f"false reds {total['false_red']}, "
+            f"verdict without the exit code {share(total['whole'], total['runs'])}, "
+            f"from the last 20 lines {share(total['tail'], total['runs'])}, "
+            f"diagnostics found {share(total['matched'], total['labelled'])}, "
+            f"others reported {total['extra']}"
         )
         holds &= (
-            not total["false_green"]
-            and total["right"] >= 0.98 * total["runs"]
-            and total["matched"] >= 0.97 * max(total["labelled"], total["reported"])
+            not total["false_green"] + total["false_red"]
+            and min(total["whole"], total["tail"]) >= 0.9 * total["runs"]
+            and total["matched"] >= 0.97 * total["labelled"]
         )
     return holds
 

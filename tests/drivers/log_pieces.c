@@ -38,8 +38,9 @@ int main(int argc, char **argv) {
     int code = config_init(&config, &error);
     if (code == SQLITE_OK) {
         classifier = classifier_new(&config);
-        code =
-            classifier ? log_reader_open(argv[1], NULL, &reader, &error) : error_no_memory(&error);
+        code = classifier ? log_reader_start(classifier, &(struct log_source){.evaluator = argv[1]},
+                                             &reader, &error)
+                          : error_no_memory(&error);
     }
     if (code == SQLITE_OK) {
         code = read_log(reader, piece_size, argv[3], classifier, &error);

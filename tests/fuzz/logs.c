@@ -34,11 +34,14 @@ static void read_log(struct span log, size_t piece_size, struct buffer *json) {
         require(config_init(&config, &error) == SQLITE_OK);
         classifier = classifier_new(&config);
     }
-    const char *name = parser_name(log.size % PARSER_CHOICES);
+    static const char *const names[PARSER_CHOICES] = {
+        "cargo_test", "pytest", "eslint", "tsc",    "go_test", "jest",  "vitest", "mypy",
+        "ruff",       "gcc",    "maven",  "python", "node",    "junit", "sarif",  "generic"};
+    struct log_source source = {.evaluator = names[log.size % PARSER_CHOICES]};
     struct ending ending = {.has_exit_code = log.size % 3 > 0, .exit_code = log.size % 3 == 2};
     struct log_reader *reader = NULL;
     struct report report;
-    require(log_reader_open(name ? name : "auto", NULL, &reader, &error) == SQLITE_OK);
+    require(log_reader_start(classifier, &source, &reader, &error) == SQLITE_OK);
     for (; log.size; log = span_from(log, piece_size)) {
         log_reader_feed(reader, span_head(log, piece_size));
     }

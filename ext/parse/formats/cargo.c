@@ -53,7 +53,7 @@ static void add_label(struct draft *draft, struct span label) {
 /* Lines that only sum up what came before. */
 static bool read_closing_line(struct parser *parser, struct span message, bool is_warning) {
     if (is_warning && span_starts(message, "`") && span_has(message, ") generated ")) {
-        tool_rested(parser);
+        tool_paused(parser);
         return true;
     }
     if (is_warning) {
@@ -569,18 +569,13 @@ static bool read_line(struct parser *parser, struct line *line) {
         read_headline(parser, text, NULL) || read_unformatted(parser, text) ||
         read_progress(parser, line->body) || read_nextest_line(parser, line->body) ||
         read_indented_headline(parser, line)) {
+        line->is_doubtful = cargo->block == IN_DIAGNOSTIC && !parser->draft.is_open;
         return true;
     }
     /* --message-format=short */
     return line_find_place(line) && span_ends(line->place.file, ".rs") &&
            span_starts(line->after_place, ": ") &&
            read_headline(parser, span_from(line->after_place, 2), &line->place);
-}
-
-static bool is_idle(const struct parser *parser) {
-    const struct cargo *cargo = parser->state;
-    return cargo->is_running && cargo->block == IN_NOTHING &&
-           (!cargo->in_sections || cargo->in_output);
 }
 
 static void leave(struct parser *parser) {
@@ -619,13 +614,11 @@ static void read_json(struct parser *parser, const struct json *root) {
 
 const struct format cargo_format = {
     .name = "cargo_test",
+    .language = "rust",
     .state_size = sizeof(struct cargo),
-    .first_bytes = "ewtrfsp-CDEFRSTPAL",
-    .reads_places = true,
     .has_ending = true,
     .repeats = true,
     .read_line = read_line,
-    .is_idle = is_idle,
     .leave = leave,
     .json_marker = "{\"reason\":",
     .read_json = read_json,

@@ -317,9 +317,8 @@ static void release(struct parser *parser) {
 
 const struct format go_format = {
     .name = "go_test",
+    .language = "go",
     .state_size = sizeof(struct go),
-    .first_bytes = "=-oFP?#pfvgBW",
-    .reads_places = true,
     .repeats = true,
     .read_line = read_line,
     .leave = leave,

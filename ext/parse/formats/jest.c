@@ -234,9 +234,8 @@ static void read_json(struct parser *parser, const struct json *root) {
 
 const struct format jest_format = {
     .name = "jest",
+    .language = "javascript",
     .state_size = sizeof(struct jest),
-    .first_bytes = "FPTSJNc",
-    .reads_marks = true,
     .has_ending = true,
     .read_line = read_line,
     .leave = leave,

@@ -1,4 +1,5 @@
 /* JUnit XML, streamed through expat. A log may hold several reports among other text. */
+#include "base/utf8.h"
 #include "parse/format.h"
 
 #include <expat.h>
@@ -13,8 +14,10 @@ struct junit {
     bool has_failed, is_skipped;
     bool is_closed;
     int passed, failed;
-    int claimed; /* failures, by the outermost element */
+    int claimed;   /* failures, by the outermost element */
+    bool is_latin; /* by its declaration: the one other encoding in which expat reads lines */
     struct buffer trace;
+    struct buffer clean;
 };
 
 static void *allocate(size_t size) {
@@ -146,13 +149,15 @@ static void on_text(void *context, const char *text, int size) {
 
 static void release(struct parser *parser) {
     struct junit *junit = parser->state;
-    if (junit->trace.failed) {
+    parser->wants_bytes = false;
+    if (junit->trace.failed || junit->clean.failed) {
         parser_out_of_memory(parser);
     }
     if (junit->xml) {
         XML_ParserFree(junit->xml);
     }
     buffer_free(&junit->trace);
+    buffer_free(&junit->clean);
     *junit = (struct junit){0};
 }
 
@@ -163,10 +168,7 @@ static void abandon(struct parser *parser, const char *reason) {
         end_failure(parser);
     }
     if (reason && junit->depth) {
-        struct draft *draft =
-            draft_begin(parser, STAGE_SETUP, span_of("cannot read the JUnit report"));
-        field_add(&draft->message, ": ", span_of(reason));
-        draft->proof = parser->is_named ? PROOF_FIRM : PROOF_GUESS;
+        report_unreadable(parser, "cannot read the JUnit report", reason);
     } else if (junit->claimed) {
         tool_failed(parser, span_of("the report counts failures, but ends before them"));
     }
@@ -179,25 +181,39 @@ static bool open_report(struct parser *parser, struct span *text) {
     struct span before;
     while (starts_with_any(*text, LIST("<?xml", "<!--")) &&
            split_first(*text, ">", &before, text)) {
+        junit->is_latin |=
+            has_any(before, LIST("ISO-8859-1\"", "iso-8859-1\"", "ISO-8859-1'", "iso-8859-1'"));
         *text = span_trim_start(*text);
     }
     if (!span_starts(*text, "<testsuite")) {
         return false;
     }
     const XML_Memory_Handling_Suite memory = {allocate, reallocate, deallocate};
-    junit->xml = XML_ParserCreate_MM("UTF-8", &memory, NULL);
+    junit->xml = XML_ParserCreate_MM(junit->is_latin ? "ISO-8859-1" : "UTF-8", &memory, NULL);
     if (!junit->xml) {
         parser_out_of_memory(parser);
         return false;
     }
+    parser->wants_bytes = true;
     XML_SetUserData(junit->xml, parser);
     XML_SetElementHandler(junit->xml, on_start, on_end);
     XML_SetCharacterDataHandler(junit->xml, on_text);
     return true;
 }
 
+/* Tools put colours and bad bytes into their reports, which XML forbids. */
+static struct span cleaned(struct buffer *out, struct span text) {
+    buffer_truncate(out, 0);
+    while (text.size) {
+        utf8_add_printable(out, span_take_until(&text, '\r'));
+        buffer_add_text(out, text.size ? "\n" : "");
+    }
+    return buffer_span(out);
+}
+
 static void feed(struct parser *parser, struct span text, bool is_last) {
     struct junit *junit = parser->state;
+    text = junit->is_latin ? text : cleaned(&junit->clean, text);
     junit->unfinished += text.size;
     if (XML_Parse(junit->xml, text.data, (int)text.size, is_last) == XML_STATUS_OK) {
         if (junit->unfinished > MAX_UNFINISHED_SIZE) {
@@ -243,7 +259,6 @@ static void leave(struct parser *parser) {
 const struct format junit_format = {
     .name = "junit",
     .state_size = sizeof(struct junit),
-    .first_bytes = "<",
     .read_line = read_line,
     .leave = leave,
     .release = release,

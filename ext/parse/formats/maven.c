@@ -213,10 +213,8 @@ static void leave(struct parser *parser) {
 
 const struct format maven_format = {
     .name = "maven",
+    .language = "java",
     .state_size = sizeof(struct maven),
-    .first_bytes = "[TBEFew",
-    .last_bytes = "!D",
-    .reads_places = true,
     .repeats = true,
     .read_line = read_line,
     .leave = leave,

@@ -30,7 +30,7 @@ static void add_message_line(struct parser *parser, struct span text) {
 }
 
 /* Only an uncaught error comes with an excerpt; a logged one needs a frame to be believed. */
-static bool begin_error(struct parser *parser, const struct line *line) {
+static bool begin_error(struct parser *parser, struct line *line) {
     struct node *node = parser->state;
     struct span text = line->text;
     bool has_excerpt = node->caret_at && line->number <= node->caret_at + 2;
@@ -44,6 +44,7 @@ static bool begin_error(struct parser *parser, const struct line *line) {
     struct draft *draft = draft_begin(parser, stage_of_exception(text, STAGE_TESTS), text);
     draft->proof = has_excerpt ? PROOF_CRASH : PROOF_LOGGED;
     draft->is_open = has_excerpt && has_origin;
+    line->is_doubtful = !draft->is_open;
     if (has_origin) {
         draft_ascend(draft, &(struct place){field_span(&node->origin), node->origin_line, 0});
     }
@@ -222,8 +223,8 @@ static void leave(struct parser *parser) {
 
 const struct format node_format = {
     .name = "node",
+    .language = "javascript",
     .state_size = sizeof(struct node),
-    .reads_all = true,
     .read_line = read_line,
     .leave = leave,
 };

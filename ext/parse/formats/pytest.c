@@ -527,17 +527,10 @@ static bool read_line(struct parser *parser, struct line *line) {
            (!parser->is_recognised && resumes_traceback(parser, line));
 }
 
-static bool is_idle(const struct parser *parser) {
-    const struct pytest *pytest = parser->state;
-    return pytest->section == IN_PROGRESS ||
-           (pytest->section == IN_FAILURES && pytest->in_captured);
-}
-
 const struct format pytest_format = {
     .name = "pytest",
+    .language = "python",
     .state_size = sizeof(struct pytest),
-    .reads_all = true,
     .has_ending = true,
     .read_line = read_line,
-    .is_idle = is_idle,
 };

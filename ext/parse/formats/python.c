@@ -151,9 +151,8 @@ static void leave(struct parser *parser) {
 
 const struct format python_format = {
     .name = "python",
+    .language = "python",
     .state_size = sizeof(struct python),
-    .first_bytes = "TFERON=+",
-    .last_bytes = "LR",
     .read_line = read_line,
     .leave = leave,
 };

@@ -34,7 +34,24 @@ static const struct json *find_rule(const struct json *tool, const struct json *
     return rule ? rule : item_at(json_member(driver, "rules"), index);
 }
 
-/* A message is text or the id of a rule's text, with "{0}" standing for an argument. */
+/* Steps over "{0}", which stands for an argument, a doubled brace, or a lone one. */
+static struct span take_braces(struct span *text, const struct json *arguments) {
+    struct span brace = span_head(*text, 1);
+    struct span rest = *text;
+    int index = -1;
+    bool is_number = span_take(&rest, "{") && span_take_int(&rest, &index) && span_take(&rest, "}");
+    const char *argument = is_number ? json_text(item_at(arguments, index)) : NULL;
+    if (argument) {
+        *text = rest;
+        return span_of(argument);
+    }
+    if (!take_any(text, LIST("{{", "}}"))) {
+        *text = span_from(*text, 1);
+    }
+    return brace;
+}
+
+/* A message is text or the id of a rule's text. */
 static void set_message(struct draft *draft, const struct json *message, const struct json *rule) {
     struct span text = json_span(message, "text");
     const char *id = json_text(json_member(message, "id"));
@@ -44,18 +61,15 @@ static void set_message(struct draft *draft, const struct json *message, const s
     if (!text.size) {
         text = json_span(json_member(rule, "shortDescription"), "text");
     }
-    struct span before;
-    while (split_first(text, "{", &before, &text)) {
-        struct span rest = text;
-        int index = -1;
-        bool is_number = span_take_int(&rest, &index) && span_take(&rest, "}");
-        const char *argument =
-            is_number ? json_text(item_at(json_member(message, "arguments"), index)) : NULL;
-        field_add(&draft->message, "", before);
-        field_add(&draft->message, "", span_of(argument ? argument : "{"));
-        text = argument ? rest : text;
+    while (text.size) {
+        size_t plain = 0;
+        while (plain < text.size && text.data[plain] != '{' && text.data[plain] != '}') {
+            plain++;
+        }
+        field_add(&draft->message, "", span_head(text, plain));
+        text = span_from(text, plain);
+        field_add(&draft->message, "", take_braces(&text, json_member(message, "arguments")));
     }
-    field_add(&draft->message, "", text);
 }
 
 static void set_place(struct draft *draft, const struct json *run, const struct json *result) {
@@ -98,13 +112,30 @@ static void read_result(struct parser *parser, const struct json *run, const str
     set_place(draft, run, result);
 }
 
-static void read_invocation(struct parser *parser, const struct json *invocation) {
+/* Gives a diagnostic for each notification of an error, and counts them. */
+static int read_notifications(struct parser *parser, const struct json *run,
+                              const struct json *list) {
+    int count = 0;
+    for (const struct json *notice = json_items(list); notice; notice = notice->next) {
+        if (span_is(json_span(notice, "level"), "error")) {
+            struct draft *draft = draft_begin(parser, STAGE_SETUP, (struct span){0});
+            set_message(draft, json_member(notice, "message"), NULL);
+            set_place(draft, run, notice);
+            parser->is_partial = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+static void read_invocation(struct parser *parser, const struct json *run,
+                            const struct json *invocation) {
+    const struct json *running = json_member(invocation, "toolExecutionNotifications");
+    const struct json *setup = json_member(invocation, "toolConfigurationNotifications");
     const struct json *success = json_member(invocation, "executionSuccessful");
-    if (success && !json_is_true(success)) {
-        const struct json *notice =
-            json_items(json_member(invocation, "toolExecutionNotifications"));
-        notice =
-            notice ? notice : json_items(json_member(invocation, "toolConfigurationNotifications"));
+    int errors = read_notifications(parser, run, running) + read_notifications(parser, run, setup);
+    if (!errors && success && !json_is_true(success)) {
+        const struct json *notice = json_items(json_items(running) ? running : setup);
         struct span reason = json_span(json_member(notice, "message"), "text");
         tool_failed(parser, reason.size ? reason : span_of("the tool did not run to its end"));
     }
@@ -119,7 +150,13 @@ static void read_json(struct parser *parser, const struct json *root) {
              result = result->next) {
             read_result(parser, run, result);
         }
-        read_invocation(parser, json_items(json_member(run, "invocations")));
+        for (const struct json *invocation = json_items(json_member(run, "invocations"));
+             invocation; invocation = invocation->next) {
+            read_invocation(parser, run, invocation);
+        }
+        if (!json_has_type(json_member(run, "results"), JSON_ARRAY) && !parser->is_partial) {
+            tool_failed(parser, span_of("the tool gave no list of results, so it did not run"));
+        }
         tool_ended(parser, 0, (struct span){0});
     }
 }

@@ -202,9 +202,8 @@ static void release(struct parser *parser) {
 
 const struct format vitest_format = {
     .name = "vitest",
+    .language = "javascript",
     .state_size = sizeof(struct vitest),
-    .first_bytes = "FTENRD",
-    .reads_marks = true,
     .has_ending = true,
     .read_line = read_line,
     .leave = end_failure,

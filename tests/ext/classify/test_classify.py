@@ -2,11 +2,11 @@
 
 import json
 import re
-import sqlite3
 import subprocess
 import tomllib
 
 import pytest
+from parse_support import report
 from support import BUILD, ROOT, rows, value
 
 EVALUATORS = {
@@ -193,10 +193,12 @@ def test_a_custom_pattern_sees_the_code_and_damaged_text(db):
 
 @pytest.mark.parametrize("calls_before", [0, 100])
 @pytest.mark.parametrize("regex", [r"(a+)+$", r"\w*\w*\w*[0-9]"])
-def test_a_runaway_custom_regex_is_an_error_that_names_it(db, regex, calls_before):
+def test_a_runaway_custom_regex_is_skipped_with_a_warning(db, regex, calls_before):
     add_pattern(db, regex, slug="runaway")
     for _ in range(calls_before):
         assert classify(db, "auto", "aa1 aa") == "runaway"
-    with pytest.raises(sqlite3.OperationalError, match=r"'runaway'.*limit"):
-        classify(db, "auto", "a" * 3000 + "!")
+    assert classify(db, "auto", "a" * 3000 + "!") is None
+    found = report(db, "auto", "a.c:1:2: error: " + "a" * 990 + "!\na.c:2:2: error: aa1 aa")
+    assert [error["pattern_id"] for error in found["errors"]] == [None, "runaway"]
+    assert re.search("'runaway' was skipped.*limit", found["summary"])
     assert classify(db, "auto", "aa1 aa") == "runaway"

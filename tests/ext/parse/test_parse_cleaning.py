@@ -48,10 +48,6 @@ MANGLINGS = {
     "indented with a tab": prefixed("\t"),
     "double-spaced": lambda log: log.replace("\n", "\n\n"),
     "double-spaced and indented": lambda log: prefixed("  ")(log).replace("\n", "\r\n\r\n"),
-    "UTF-16 without a mark": lambda log: log.encode("utf-16-le"),
-    "code page 437": lambda log: log.encode().decode("cp437"),
-    "code page 850": lambda log: log.encode().decode("cp850"),
-    "code page 1252": lambda log: log.encode().decode("cp1252", "ignore"),
     "bad bytes": lambda log: b"\xff\x00\xc3 binary\n" + log.encode(),
 }
 
@@ -65,8 +61,12 @@ def test_mangling_changes_nothing(db, name, mangling):
     assert report(db, "auto", mangled.encode() if isinstance(mangled, str) else mangled) == clean
 
 
-@pytest.mark.parametrize("code_page", ["ascii", "cp852", "cp866", "cp932", "cp949", "cp1251"])
-@pytest.mark.parametrize("name", ["jest/default", "jest/verbose", "vitest/default"])
+@pytest.mark.parametrize(
+    "code_page", ["ascii", "cp437", "cp850", "cp1252", "cp852", "cp866", "cp932", "cp949", "cp1251"]
+)
+@pytest.mark.parametrize(
+    "name", ["jest/default", "jest/verbose", "vitest/default", "eslint/stylish"]
+)
 def test_failures_are_placed_whatever_became_of_the_symbols(db, name, code_page):
     garbled = fixture(name).encode().decode(code_page, "replace").replace("\ufffd", "?")
     clean = errors(db, "auto", fixture(name), "file", "line")
@@ -125,10 +125,11 @@ def test_quoted_logs_in_git_output_are_not_read(db):
     assert report(db, "auto", commit + fixture("tsc/plain"))["passed"] is False
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("size", [1, 3, 4096])
 def test_pieces_may_end_anywhere(db, encoding, size):
-    log = fixture("jest/colour").replace("\n", "\r\n").replace("three", "🦀").encode(encoding)
+    log = "\ufeff" + fixture("jest/colour").replace("\n", "\r\n").replace("three", "🦀")
+    log = log.encode(encoding)
     whole = report(db, "jest", log)
     assert "🦀" in whole["errors"][0]["test"] + whole["errors"][1]["test"]
     assert in_pieces("jest", log, size) == whole
@@ -169,7 +170,7 @@ def test_the_first_and_the_last_errors_survive_the_limit(db):
         ("pytest/very-quiet", "%]", "." * 72 + " [ 10%]\n"),
     ],
 )
-def test_skimming_a_long_run_loses_nothing(db, name, mark, filler):
+def test_a_long_run_loses_nothing(db, name, mark, filler):
     def pad(line):
         if mark not in line:
             return line
@@ -195,7 +196,7 @@ def test_skimming_a_long_run_loses_nothing(db, name, mark, filler):
     ],
     ids=["cargo", "pytest"],
 )
-def test_skimming_captured_output_loses_nothing(db, log):
+def test_long_captured_output_loses_nothing(db, log):
     expected = report(db, "auto", log.format("chatter\n"))
     assert len(expected["errors"]) == 2
     assert report(db, "auto", log.format("chatter\n" * 5000)) == expected

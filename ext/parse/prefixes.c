@@ -1,4 +1,4 @@
-#include "parse/wrappers.h"
+#include "parse/prefixes.h"
 
 #include "parse/scan.h"
 
@@ -177,57 +177,57 @@ static bool opens_record(struct span line) {
 }
 
 /* Whether the line is part of an error record's decoration, whose wording follows the locale. */
-static bool is_decoration(struct wrappers *wrappers, struct span line) {
+static bool is_decoration(struct prefixes *prefixes, struct span line) {
     struct span body = span_trim(line);
-    bool follows_record = wrappers->follows_record;
-    wrappers->follows_record = false;
+    bool follows_record = prefixes->follows_record;
+    prefixes->follows_record = false;
     if (span_starts(body, "+ FullyQualifiedErrorId")) {
-        wrappers->record_lines = 0;
-        wrappers->follows_record = true;
+        prefixes->record_lines = 0;
+        prefixes->follows_record = true;
         return true;
     }
-    if (!wrappers->record_lines) {
+    if (!prefixes->record_lines) {
         return follows_record && !body.size;
     }
-    wrappers->record_lines--;
+    prefixes->record_lines--;
     if (span_starts(body, "+ CategoryInfo") && !span_ends(body, "Exception")) {
-        wrappers->console_width = line.size;
+        prefixes->console_width = line.size;
     }
-    wrappers->in_record |= span_starts(body, "+ ") || span_has(body, ".ps1:") ||
+    prefixes->in_record |= span_starts(body, "+ ") || span_has(body, ".ps1:") ||
                            (span_has(body, ":1 ") && ascii_is_digit(body.data[body.size - 1])) ||
                            span_starts(body, "At line:");
-    return wrappers->in_record;
+    return prefixes->in_record;
 }
 
-static void give_held(struct wrappers *wrappers) {
-    if (wrappers->held.size) {
-        wrappers->take(wrappers->context, buffer_span(&wrappers->held));
-        buffer_truncate(&wrappers->held, 0);
+static void give_held(struct prefixes *prefixes) {
+    if (prefixes->held.size) {
+        prefixes->take(prefixes->context, buffer_span(&prefixes->held));
+        buffer_truncate(&prefixes->held, 0);
     }
 }
 
 /* PowerShell wraps stderr to the console's width. It breaks after a space, which it leaves, or
  * within a word at the last column. `width` includes any prefix. */
-static void unwrap(struct wrappers *wrappers, struct span line, size_t width) {
-    struct buffer *held = &wrappers->held;
+static void unwrap(struct prefixes *prefixes, struct span line, size_t width) {
+    struct buffer *held = &prefixes->held;
     size_t first_word = text_before(line, " ").size;
     if (!first_word || held->size + first_word < NARROWEST_CONSOLE ||
         held->size > LONGEST_UNWRAPPED ||
         starts_with_any(line, LIST("error:", "error[", "warning:", "test ", "FAIL", "=="))) {
-        give_held(wrappers);
+        give_held(prefixes);
     }
     bool may_continue =
         span_ends(line, " ")
             ? span_trim(line).size && !span_ends(line, "... ")
-            : width == (wrappers->console_width ? wrappers->console_width : USUAL_CONSOLE) &&
+            : width == (prefixes->console_width ? prefixes->console_width : USUAL_CONSOLE) &&
                   !ends_with_any(line, LIST("=", "_", "-", "]", "!"));
     if (!held->size && !may_continue) {
-        wrappers->take(wrappers->context, line);
+        prefixes->take(prefixes->context, line);
         return;
     }
     buffer_add(held, line);
     if (!may_continue) {
-        give_held(wrappers);
+        give_held(prefixes);
     }
 }
 
@@ -268,39 +268,39 @@ static struct span without_colours(struct buffer *out, struct span line) {
     return buffer_span(out);
 }
 
-void wrappers_feed(void *context, struct span line) {
-    struct wrappers *wrappers = context;
+void prefixes_feed(void *context, struct span line) {
+    struct prefixes *prefixes = context;
     if (resets_colour(line)) {
-        line = without_colours(&wrappers->uncoloured, line);
+        line = without_colours(&prefixes->uncoloured, line);
     }
-    wrappers->source = 0;
-    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &wrappers->source); count++) {
+    prefixes->source = 0;
+    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &prefixes->source); count++) {
     }
     size_t width = line.size;
     if (opens_record(line) && try_prefix(&line, take_program)) {
-        give_held(wrappers);
-        wrappers->is_powershell = true;
-        wrappers->record_lines = LONGEST_RECORD;
-        wrappers->in_record = false;
-    } else if (!wrappers->is_powershell) {
-        wrappers->take(wrappers->context, line);
+        give_held(prefixes);
+        prefixes->is_powershell = true;
+        prefixes->record_lines = LONGEST_RECORD;
+        prefixes->in_record = false;
+    } else if (!prefixes->is_powershell) {
+        prefixes->take(prefixes->context, line);
         return;
-    } else if (is_decoration(wrappers, line)) {
-        give_held(wrappers);
+    } else if (is_decoration(prefixes, line)) {
+        give_held(prefixes);
         return;
     }
     span_take(&line, "System.Management.Automation.RemoteException"); /* its empty line */
-    unwrap(wrappers, line, width);
+    unwrap(prefixes, line, width);
 }
 
-bool wrappers_finish(struct wrappers *wrappers) {
-    give_held(wrappers);
-    bool failed = wrappers->held.failed || wrappers->uncoloured.failed;
-    wrappers_free(wrappers);
+bool prefixes_finish(struct prefixes *prefixes) {
+    give_held(prefixes);
+    bool failed = prefixes->held.failed || prefixes->uncoloured.failed;
+    prefixes_free(prefixes);
     return !failed;
 }
 
-void wrappers_free(struct wrappers *wrappers) {
-    buffer_free(&wrappers->held);
-    buffer_free(&wrappers->uncoloured);
+void prefixes_free(struct prefixes *prefixes) {
+    buffer_free(&prefixes->held);
+    buffer_free(&prefixes->uncoloured);
 }

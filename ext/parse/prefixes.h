@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 
 /* Starts as zeros, but for `take` and `context`. */
-struct wrappers {
+struct prefixes {
     void (*take)(void *context, struct span line);
     void *context;
     uint64_t source; /* a hash of the task or service that the line is labelled with, or 0 */
@@ -18,8 +18,8 @@ struct wrappers {
 };
 
 /* Takes void * to serve as the `take` of struct lines. */
-void wrappers_feed(void *context, struct span line);
+void prefixes_feed(void *context, struct span line);
 
 /* Gives what is held and frees it. False when memory ran out at any point. */
-bool wrappers_finish(struct wrappers *wrappers);
-void wrappers_free(struct wrappers *wrappers);
+bool prefixes_finish(struct prefixes *prefixes);
+void prefixes_free(struct prefixes *prefixes);
