@@ -17,11 +17,13 @@ PKG_CONFIG ?= PKG_CONFIG_PATH='$(KEGS)$(PKG_CONFIG_PATH)' pkg-config
 PLATFORM_CPPFLAGS := -I$(HOMEBREW_PREFIX)/include
 EXTENSION := $(BUILD)/reflect.dylib
 SHARED := -dynamiclib
+SYSTEM_LIBS := -liconv
 else
 PKG_CONFIG ?= pkg-config
 PACKAGES += uuid
 EXTENSION := $(BUILD)/reflect.so
 SHARED := -shared -Wl,-soname,reflect.so -Wl,--no-undefined
+SYSTEM_LIBS := -lm
 endif
 
 # Deferred, so that `make setup demo` asks pkg-config only after the packages are installed.
@@ -35,8 +37,9 @@ shared_library = $(shell $(PKG_CONFIG) --libs $(1))
 archive = $(wildcard $(patsubst -l%,$(shell $(PKG_CONFIG) --variable=libdir $(1))/lib%.a, \
 	$(firstword $(shell $(PKG_CONFIG) --libs-only-l $(1)))))
 library = $(or $(if $(filter yes,$(LINK_STATICALLY)),$(call archive,$(1))),$(call shared_library,$(1)))
-EXTENSION_LIBS = $(call shared_library,$(PACKAGES)) -lm $(LDLIBS)
-PROGRAM_LIBS = $(foreach name,$(PROGRAM_PACKAGES) $(PACKAGES),$(call library,$(name))) -lm $(LDLIBS)
+EXTENSION_LIBS = $(call shared_library,$(PACKAGES)) $(SYSTEM_LIBS) $(LDLIBS)
+PROGRAM_LIBS = $(foreach name,$(PROGRAM_PACKAGES) $(PACKAGES),$(call library,$(name))) \
+	$(SYSTEM_LIBS) $(LDLIBS)
 POSTGRES_LIBS = $(call shared_library,libpq) $(LDLIBS)
 
 define link_program
@@ -120,6 +123,7 @@ clean:
 
 -include $(shell find $(BUILD)/loadable $(BUILD)/linked -name '*.d' 2>/dev/null)
 
-# tests.mk comes first, because the others use its variables.
-include tests/tests.mk
-include $(filter-out tests/tests.mk,$(call files,packaging tests,*.mk))
+# These come first, because the others use their variables.
+FIRST_MAKEFILES := tests/tests.mk packaging/portable/portable.mk
+include $(FIRST_MAKEFILES)
+include $(filter-out $(FIRST_MAKEFILES),$(call files,packaging tests,*.mk))
