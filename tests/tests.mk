@@ -15,7 +15,8 @@ VENV := $(TOOLS)/venv/installed
 VENV_BIN := $(abspath $(TOOLS))/venv/bin
 PYTHON := $(TOOLS)/venv/bin/python
 REQUIREMENTS := $(wildcard tests/requirements*.txt)
-NODE := $(TOOLS)/usable-node/found
+NODE := $(TOOLS)/toolchains/node.found
+RUST := $(TOOLS)/toolchains/rust.found
 PINNED_NODE := $(TOOLS)/pinned-node/installed
 NODE_MODULES := $(TOOLS)/node/installed
 NODE_SQLITE := $(TOOLS)/node/compiled
@@ -34,7 +35,7 @@ test: test-prerequisites
 	@$(PYTEST) $(TESTS)
 
 test-prerequisites: all drivers test-tools
-test-tools: $(VENV) $(NODE_MODULES) $(NODE_SQLITE)
+test-tools: $(VENV) $(NODE_MODULES) $(NODE_SQLITE) $(RUST)
 drivers: $(DRIVERS)
 
 demo: all

@@ -28,14 +28,20 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 def make(goal: str, folder: Path) -> None:
     # pip's PYTHONPATH would hide the packages of the environments that make creates.
     environment = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
-    settings = [f"--jobs={os.cpu_count() or 1}", f"BUILD={folder}", f"SYSTEM_PYTHON={sys.executable}"]
+    settings = [
+        f"--jobs={os.cpu_count() or 1}",
+        f"BUILD={folder}",
+        f"SYSTEM_PYTHON={sys.executable}",
+    ]
     subprocess.run(["make", *settings, goal], cwd=ROOT, env=environment, check=True)
 
 
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    missing = subprocess.check_output(["sh", "packaging/setup.sh", "--dry-run"], cwd=ROOT, text=True)
+    missing = subprocess.check_output(
+        ["sh", "packaging/setup.sh", "--dry-run"], cwd=ROOT, text=True
+    )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if not missing:

@@ -15,7 +15,7 @@ VERSION = re.findall(r'REFLECT_VERSION "(.*)"', (ROOT / "ext/base/version.h").re
 SUMMARY = "A memory that stops AI coding agents from repeating their mistakes"
 AUTHOR = "The reflect authors"
 LICENSE = "MIT"
-# The MCP registry wants a name under a domain that the publisher owns, and the same in each package.
+# The MCP registry wants a name under the publisher's domain, and the same name in each package.
 REGISTRY_NAME = os.environ.get("MCP_REGISTRY_NAME", f"invalid.reflect/{NAME}")
 
 # Platforms are named as in Node.js.

@@ -7,7 +7,8 @@
 #ifdef __APPLE__
 #define PACKAGE "brew install libpq"
 static const char *const places[] = {"/opt/homebrew/opt/libpq/lib/libpq.5.dylib",
-                                     "/usr/local/opt/libpq/lib/libpq.5.dylib", "libpq.5.dylib", NULL};
+                                     "/usr/local/opt/libpq/lib/libpq.5.dylib", "libpq.5.dylib",
+                                     NULL};
 #else
 #define PACKAGE "apt install libpq5, or dnf install libpq"
 static const char *const places[] = {"libpq.so.5", NULL};

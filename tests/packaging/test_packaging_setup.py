@@ -121,7 +121,7 @@ def test_a_dry_run_of_make_installs_nothing(machine):
     assert machine.calls() == set()
 
 
-def test_the_demo_needs_no_rust_or_browser(machine):
+def test_the_demo_needs_no_browser_or_shell(machine):
     """With a PATH that has only the script's own tools, everything else counts as missing."""
     for tool in ("sh", "awk", "cut", "mktemp", "paste", "rm", "sed", "sort", "tr", "uname"):
         (machine.folder / tool).symlink_to(shutil.which(tool))
@@ -129,4 +129,4 @@ def test_the_demo_needs_no_rust_or_browser(machine):
     for_demo = set(machine.set_up("--dry-run", "demo", **bare).stdout.split())
     for_tests = set(machine.set_up("--dry-run", "test", **bare).stdout.split())
     assert {"gcc", "libsqlite3-dev", "python3"} <= for_demo
-    assert {"cargo", "chromium"} <= for_tests - for_demo
+    assert {"sqlite3", "chromium"} <= for_tests - for_demo
