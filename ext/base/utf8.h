@@ -16,7 +16,8 @@ void utf8_add(struct buffer *out, int32_t code_point);
 void utf8_add_repaired(struct buffer *out, struct span text);
 
 /* Appends the text without terminal escape sequences, control characters (tab and newline stay)
- * or the marks that reorder text on screen, and with bad bytes replaced. */
+ * or invisible characters, and with bad bytes replaced. The joiners and selectors that scripts and
+ * emoji need stay. */
 void utf8_add_printable(struct buffer *out, struct span text);
 
 /* The longest start of the text that fits in `size` bytes and splits no character. */
