@@ -5,17 +5,16 @@ static void check_model(struct checkup *checkup) {
     if (!checkup->workspace.config.is_semantic) {
         return;
     }
-    struct buffer folder = {0};
-    struct embedder *embedder = NULL;
+    struct variables variables = {0};
+    struct span folder = {0};
     struct error error;
-    if (embed_model_folder(checkup->workspace.config.model, &folder, &error) != SQLITE_OK ||
-        embedder_open(buffer_text(&folder), &embedder, &error) != SQLITE_OK) {
-        checkup_report(checkup, "model", CHECK_FAULT, "reflect model", "%s", error.message);
+    if (workspace_script(&checkup->workspace, ACCESS_NONE, "sql/commands/model_check.sql",
+                         &variables, &folder, &error) == SQLITE_OK) {
+        checkup_report(checkup, "model", CHECK_OK, NULL, "%s", folder.data);
     } else {
-        checkup_report(checkup, "model", CHECK_OK, NULL, "%s", buffer_text(&folder));
+        checkup_report(checkup, "model", CHECK_FAULT, "reflect model", "%s", error.message);
     }
-    embedder_close(embedder);
-    buffer_free(&folder);
+    variables_free(&variables);
 }
 
 const struct check model_check = {CHECK_SETTINGS, check_model};

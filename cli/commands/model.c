@@ -1,36 +1,14 @@
 /* reflect model: gets the model that the semantic backend needs. */
-#include "base/json.h"
-#include "base/utf8.h"
-#include "command.h"
-#include "embed/embed.h"
-#include "host/place.h"
+#include "base/model.h"
+#include "console/phrases.h"
+#include "model/enable.h"
 #include "model/provide.h"
-
-#include <stdio.h>
 
 static const char *const provision_names[] = {
     [PROVISION_SOUND] = "sound",
     [PROVISION_DOWNLOADED] = "downloaded",
     [PROVISION_REPAIRED] = "repaired",
 };
-
-static int find_folder(struct buffer *folder, struct error *error) {
-    struct config config = {0};
-    struct place place = {0};
-    int code = config_init(&config, error);
-    if (code == SQLITE_OK) {
-        code = place_find(&place, NULL, error);
-    }
-    if (code == SQLITE_OK) {
-        code = place_configure(&place, &config, error);
-    }
-    if (code == SQLITE_OK) {
-        code = embed_model_folder(config.model, folder, error);
-    }
-    place_free(&place);
-    config_free(&config);
-    return code;
-}
 
 static void add_json(struct buffer *out, const char *folder, const enum provision *done) {
     buffer_add_char(out, '{');
@@ -49,34 +27,54 @@ static void add_json(struct buffer *out, const char *folder, const enum provisio
     buffer_add_text(out, "]}");
 }
 
-static void add_text(struct buffer *out, const char *folder, const enum provision *done) {
-    for (size_t i = 0; i < PUBLISHED_FILES; i++) {
-        buffer_printf(out, "%s: %s\n", published_files[i].name, provision_names[done[i]]);
+static void describe(struct command_context *command, const struct json *model) {
+    struct screen *screen = &command->screen;
+    for (const struct json *file = json_items(json_member(model, "files")); file;
+         file = file->next) {
+        screen_say(screen, STYLE_PLAIN, "%s: %s", text_of(file, "name").data,
+                   text_of(file, "status").data);
     }
-    buffer_add_text(out, EMBED_MODEL_NAME " is ready in ");
-    utf8_add_printable(out, span_of(folder));
+    screen_say(screen, STYLE_PLAIN, EMBED_MODEL_NAME " is ready in %s",
+               text_of(model, "folder").data);
+}
+
+/* Also embeds this project's lessons. Elsewhere the server does that when it is idle. */
+static void enable(struct command_context *command) {
+    struct workspace *workspace = &command->workspace;
+    const char *path = NULL;
+    command->code = enable_semantic_backend(&workspace->place, &path, &command->error);
+    if (command_is_ok(command)) {
+        command_note(command, "semantic recall is on, in %s", path);
+        command->code = workspace_load(workspace, NULL, &command->error);
+    }
+    if (command_is_ok(command) && !workspace->config.is_semantic) {
+        command_note(command, "%s turns it off for this project", workspace->place.project_config);
+    }
+    progress_start(&command->progress, "Embedding lessons");
+    while (command_is_ok(command) && workspace_backfill(workspace)) {
+        progress_tick(&command->progress);
+    }
 }
 
 static int run(const struct invocation *invocation) {
-    struct error error;
-    struct buffer folder = {0};
-    struct buffer out = {0};
+    struct command_context command;
+    struct arena *arena = &command.variables.arena;
     enum provision done[PUBLISHED_FILES];
-    int code = find_folder(&folder, &error);
-    if (code == SQLITE_OK) {
-        code = provide_model(buffer_text(&folder), done, &error);
+    command_start(&command, invocation);
+    const char *folder = command_run(&command, ACCESS_NONE, "sql/commands/model_folder.sql").data;
+    if (command_is_ok(&command)) {
+        command.code = provide_model(arena, folder, done, &command.error);
     }
-    if (code == SQLITE_OK) {
-        bool wants_json = invocation_option(invocation, "json");
-        (wants_json ? add_json : add_text)(&out, buffer_text(&folder), done);
-        code = out.failed ? error_no_memory(&error) : SQLITE_OK;
+    if (command_is_ok(&command)) {
+        struct buffer json = {0};
+        add_json(&json, folder, done);
+        variables_set_text(&command.variables, "result", arena_take(arena, &json));
     }
-    if (code == SQLITE_OK) {
-        puts(buffer_text(&out));
+    if (command_is_ok(&command) && invocation_option(invocation, "enable")) {
+        enable(&command);
     }
-    buffer_free(&out);
-    buffer_free(&folder);
-    return code == SQLITE_OK ? EXIT_OK : command_fail("%s", error.message);
+    command_print(&command, describe);
+    return command_finish(&command);
 }
 
 const struct command model_command = {
@@ -86,6 +84,7 @@ const struct command model_command = {
                "with curl. Files that already have the right SHA-256 are left alone. The folder\n"
                "is REFLECT_MODEL, else `model` under [semantic] in your own reflect.toml, else\n"
                "$XDG_DATA_HOME/reflect/" EMBED_MODEL_NAME ".",
-    .options = {{"json", NULL, "Print the result as JSON"}},
+    .options = {{"enable", NULL, "Also turn semantic recall on, in your own reflect.toml"},
+                JSON_OPTION},
     .run = run,
 };

@@ -1,40 +1,49 @@
 #include "model/download.h"
 
+#include "host/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdbool.h>
-#include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-extern char **environ;
-#endif
+enum { CURL_HTTP_ERROR = 22 };
 
-/* Starts curl with its output on the pipe. Its own account of a failure goes to our stderr. */
-static int start_curl(const char *url, const int pipe_ends[2], pid_t *curl) {
+/* Starts curl with its output on the pipe. Its own account of a failure goes to our stderr.
+ * The token goes through its input, since any user can read a process's arguments. */
+static int start_curl(const char *url, const char *token, int output, pid_t *curl) {
     const char *words[] = {
-        "curl",    "--silent",     "--show-error",
-        "--fail",  "--location",   "--globoff",
-        "--proto", "=https,http",  "--connect-timeout",
-        "30",      "--speed-time", /* gives up on a transfer that has stalled for so many seconds */
-        "60",      "--url",        url,
+        "curl",
+        "--silent",
+        "--show-error",
+        "--fail",
+        "--location",
+        "--globoff",
+        "--proto",
+        "=https,http",
+        "--connect-timeout",
+        "30",
+        "--speed-time",
+        "60", /* gives up on a transfer that has stalled for so many seconds */
+        "--retry",
+        "5", /* after a 429 or a 5xx, waiting as long as the server asks */
+        "--header",
+        "@-",
+        "--url",
+        url,
         NULL,
     };
-    posix_spawn_file_actions_t actions;
-    int fault = posix_spawn_file_actions_init(&actions);
+    int headers[2];
+    int fault = process_pipe(headers);
     if (fault) {
         return fault;
     }
-    fcntl(pipe_ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(pipe_ends[1], F_SETFD, FD_CLOEXEC);
-    fault = posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
-    if (!fault) {
-        fault = posix_spawnp(curl, words[0], &actions, NULL, (char **)words, environ);
+    if (token) {
+        dprintf(headers[1], "Authorization: Bearer %.500s\n", token);
     }
-    posix_spawn_file_actions_destroy(&actions);
+    close(headers[1]);
+    fault = process_start(
+        &(struct process_plan){.words = words, .input = headers[0], .output = output}, curl);
+    close(headers[0]);
     return fault;
 }
 
@@ -86,10 +95,12 @@ static int follow_curl(const struct download *download, pid_t curl, int input,
     if (code != SQLITE_OK) {
         kill(curl, SIGKILL);
     }
-    int status = 0;
-    waitpid(curl, &status, 0);
+    int status = process_wait(curl);
     if (code != SQLITE_OK || received == download->size) {
         return code;
+    }
+    if (status == CURL_HTTP_ERROR) {
+        return error_set(error, SQLITE_NOTFOUND, "the server refused it");
     }
     if (status != 0) {
         return error_set(error, SQLITE_ERROR, "curl failed after %zu of %zu bytes", received,
@@ -99,17 +110,30 @@ static int follow_curl(const struct download *download, pid_t curl, int input,
                      received, download->size);
 }
 
-int download_run(const struct download *download, struct error *error) {
+int download_url(const struct download *download, const char *url, const char *token,
+                 struct error *error) {
     int pipe_ends[2];
-    if (pipe(pipe_ends) != 0) {
-        return error_set(error, SQLITE_ERROR, "cannot make a pipe: %s", strerror(errno));
+    int fault = process_pipe(pipe_ends);
+    if (fault) {
+        return error_set(error, SQLITE_ERROR, "cannot make a pipe: %s", strerror(fault));
     }
     pid_t curl = 0;
-    int fault = start_curl(download->url, pipe_ends, &curl);
+    fault = start_curl(url, token, pipe_ends[1], &curl);
     close(pipe_ends[1]);
     int code = fault ? error_set(error, SQLITE_ERROR, "cannot run curl (%s); is it installed?",
                                  strerror(fault))
                      : follow_curl(download, curl, pipe_ends[0], error);
     close(pipe_ends[0]);
+    return code;
+}
+
+int download_file(const struct download *download, const char *path, struct error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return error_set(error, SQLITE_ERROR, "%s", strerror(errno));
+    }
+    size_t received = 0;
+    int code = receive(download, file, &received, error);
+    close(file);
     return code;
 }

@@ -1,4 +1,4 @@
-/* Fetches a URL with curl: reflect's only use of the network. */
+/* Copies a file of known size from a URL, with curl, or from the disk. */
 #pragma once
 
 #include "base/error.h"
@@ -6,10 +6,12 @@
 #include <stdio.h>
 
 struct download {
-    const char *url;
     const char *name; /* for the progress shown on stderr */
     size_t size;      /* any other size is a failure */
     FILE *out;
 };
 
-int download_run(const struct download *download, struct error *error);
+/* SQLITE_NOTFOUND when the server answers with an error. `token` may be NULL. */
+int download_url(const struct download *download, const char *url, const char *token,
+                 struct error *error);
+int download_file(const struct download *download, const char *path, struct error *error);

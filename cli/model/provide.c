@@ -1,16 +1,20 @@
 #include "model/provide.h"
 
-#include "embed/embed.h"
-#include "embed/model_file.h"
+#include "base/model.h"
+#include "host/files.h"
 #include "model/download.h"
-#include "model/sha256.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
+#include <sha2.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define PUBLISHER "sentence-transformers"
+/* The commit that has the files below. */
+#define REVISION "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 /* The weights come last, so that a Makefile can take them as the sign of a whole model. */
 const struct published_file published_files[PUBLISHED_FILES] = {
@@ -25,102 +29,119 @@ static int cannot(const char *action, const char *path, struct error *error) {
 }
 
 static bool is_sound(const struct published_file *published, const char *path) {
-    struct model_file file = {.path = sqlite3_mprintf("%s", path)};
-    struct error ignored;
-    char digest[SHA256_TEXT_SIZE] = "";
-    if (file.path && model_file_map(&file, &ignored) == SQLITE_OK &&
-        file.bytes.size == published->size) {
-        sha256_text(file.bytes, digest);
-    }
-    model_file_free(&file);
-    return strcmp(digest, published->sha256) == 0;
+    struct stat status;
+    char digest[SHA256_DIGEST_STRING_LENGTH];
+    return stat(path, &status) == 0 && (size_t)status.st_size == published->size &&
+           SHA256File(path, digest) && strcmp(digest, published->sha256) == 0;
 }
 
-/* From sqlite3_malloc. */
-static char *url_of(const struct published_file *published) {
-    const char *chosen = getenv("HF_ENDPOINT");
-    struct span endpoint = span_of(chosen && *chosen ? chosen : "https://huggingface.co");
+/* A sound copy that Hugging Face's own tools have kept, of any revision; or NULL. */
+static const char *find_cached(struct arena *arena, const struct published_file *published) {
+    const char *home = environment_value("HF_HOME");
+    const char *cache = environment_value("HF_HUB_CACHE");
+    home = home ? home
+                : path_join(arena, xdg_folder(arena, "XDG_CACHE_HOME", ".cache"), "huggingface");
+    const char *folder = path_join(arena, cache ? cache : path_join(arena, home, "hub"),
+                                   "models--" PUBLISHER "--" EMBED_MODEL_NAME "/snapshots");
+    DIR *snapshots = folder ? opendir(folder) : NULL;
+    if (!snapshots) {
+        return NULL;
+    }
+    const char *found = NULL;
+    for (const struct dirent *entry = NULL; !found && (entry = readdir(snapshots));) {
+        const char *path =
+            path_join(arena, path_join(arena, folder, entry->d_name), published->name);
+        found = path && is_sound(published, path) ? path : NULL;
+    }
+    closedir(snapshots);
+    return found;
+}
+
+static bool is_offline(void) {
+    struct span value = span_of(environment_value("HF_HUB_OFFLINE"));
+    return span_is(value, "1") || span_is_ignoring_case(value, "true") ||
+           span_is_ignoring_case(value, "yes") || span_is_ignoring_case(value, "on");
+}
+
+/* Sets `source` to the last address tried. Some mirrors have only the main branch, and the hash
+ * tells whether that is still the same file. */
+static int download_from_hub(struct arena *arena, const struct download *download,
+                             const char **source, struct error *error) {
+    static const char *const revisions[] = {REVISION, "main"};
+    const char *chosen = environment_value("HF_ENDPOINT");
+    struct span endpoint = span_of(chosen ? chosen : "https://huggingface.co");
     while (span_ends(endpoint, "/")) {
         endpoint.size--;
     }
-    return sqlite3_mprintf("%.*s/sentence-transformers/" EMBED_MODEL_NAME "/resolve/main/%s",
-                           SPAN_FORMAT(endpoint), published->name);
+    if (is_offline()) {
+        return error_set(error, SQLITE_ERROR,
+                         "HF_HUB_OFFLINE is set, and the Hugging Face cache has no sound copy");
+    }
+    int code = SQLITE_NOTFOUND;
+    for (size_t i = 0; i < COUNT_OF(revisions) && code == SQLITE_NOTFOUND; i++) {
+        if (i) {
+            (void)fputs("The pinned revision was refused; asking for the main branch.\n", stderr);
+        }
+        *source = arena_printf(arena, "%.*s/" PUBLISHER "/" EMBED_MODEL_NAME "/resolve/%s/%s",
+                               SPAN_FORMAT(endpoint), revisions[i], download->name);
+        code = arena->failed
+                   ? error_no_memory(error)
+                   : download_url(download, *source, environment_value("HF_TOKEN"), error);
+    }
+    return code;
 }
 
-static int fetch(const struct published_file *published, const char *url, const char *path,
+static int fetch(struct arena *arena, const struct published_file *published, const char *path,
                  struct error *error) {
     unlink(path); /* left by a run that was killed */
-    FILE *out = fopen(path, "wbx");
-    if (!out) {
+    struct download download = {published->name, published->size, fopen(path, "wbx")};
+    if (!download.out) {
         return cannot("write", path, error);
     }
-    int code = download_run(&(struct download){url, published->name, published->size, out}, error);
-    if (code == SQLITE_OK && (fflush(out) != 0 || fsync(fileno(out)) != 0)) {
+    const char *cached = find_cached(arena, published);
+    const char *source = cached ? cached : published->name;
+    int code = cached ? download_file(&download, cached, error)
+                      : download_from_hub(arena, &download, &source, error);
+    if (code == SQLITE_OK && (fflush(download.out) != 0 || fsync(fileno(download.out)) != 0)) {
         code = cannot("write", path, error);
     }
-    (void)fclose(out);
+    (void)fclose(download.out);
     if (code == SQLITE_OK && !is_sound(published, path)) {
         code = error_set(error, SQLITE_ERROR, "its SHA-256 is not %s", published->sha256);
     }
-    if (code != SQLITE_OK) {
-        error_set(error, code, "cannot download %s: %s", url, error->message);
-    }
-    return code;
+    return code == SQLITE_OK || arena->failed
+               ? code
+               : error_set(error, code, "cannot download %s: %s", source, error->message);
 }
 
 /* Only a checked file gets the real name, and a process that has the old one mapped keeps it. */
-static int replace(const struct published_file *published, const char *path, struct error *error) {
-    char *url = url_of(published);
-    char *partial = sqlite3_mprintf("%s.part", path);
-    int code = url && partial ? fetch(published, url, partial, error) : error_no_memory(error);
+static int provide_file(struct arena *arena, const char *folder,
+                        const struct published_file *published, enum provision *done,
+                        struct error *error) {
+    const char *path = path_join(arena, folder, published->name);
+    const char *partial = arena_printf(arena, "%s/%s.part", folder, published->name);
+    if (arena->failed) {
+        return error_no_memory(error);
+    }
+    if (is_sound(published, path)) {
+        *done = PROVISION_SOUND;
+        return SQLITE_OK;
+    }
+    *done = path_exists(path) ? PROVISION_REPAIRED : PROVISION_DOWNLOADED;
+    int code = fetch(arena, published, partial, error);
     if (code == SQLITE_OK && rename(partial, path) != 0) {
         code = cannot("replace", path, error);
     }
-    if (code != SQLITE_OK && partial) {
-        unlink(partial);
-    }
-    sqlite3_free(partial);
-    sqlite3_free(url);
+    unlink(partial);
     return code;
 }
 
-static int provide_file(const char *folder, const struct published_file *published,
-                        enum provision *done, struct error *error) {
-    char *path = sqlite3_mprintf("%s/%s", folder, published->name);
-    if (!path) {
-        return error_no_memory(error);
-    }
-    int code = SQLITE_OK;
-    *done = PROVISION_SOUND;
-    if (!is_sound(published, path)) {
-        *done = access(path, F_OK) == 0 ? PROVISION_REPAIRED : PROVISION_DOWNLOADED;
-        code = replace(published, path, error);
-    }
-    sqlite3_free(path);
-    return code;
-}
-
-/* Parents are private, as the XDG specification asks: one of them may later hold a store. */
-static int make_folders(const char *folder, struct error *error) {
-    char path[PATH_MAX];
-    size_t size = strlen(folder);
-    if (size >= sizeof path) {
-        return error_set(error, SQLITE_ERROR, "the path of the model's folder is too long");
-    }
-    for (size_t end = 1; end <= size; end++) {
-        if (end == size || folder[end] == '/') {
-            memcpy(path, folder, end);
-            path[end] = '\0';
-            if (mkdir(path, end == size ? 0777 : 0700) != 0 && errno != EEXIST) {
-                return cannot("create", path, error);
-            }
-        }
-    }
-    return SQLITE_OK;
-}
-
-int provide_model(const char *folder, enum provision done[PUBLISHED_FILES], struct error *error) {
-    int code = make_folders(folder, error);
+int provide_model(struct arena *arena, const char *folder, enum provision done[PUBLISHED_FILES],
+                  struct error *error) {
+    /* Parents are private, as the XDG specification asks: one of them may later hold a store. */
+    const char *parent = path_parent(arena, folder);
+    int code = parent ? folder_make(parent, 0700, error) : error_no_memory(error);
+    code = code == SQLITE_OK ? folder_make(folder, 0777, error) : code;
     if (code != SQLITE_OK) {
         return code;
     }
@@ -134,7 +155,7 @@ int provide_model(const char *folder, enum provision done[PUBLISHED_FILES], stru
         flock(lock, LOCK_EX);
     }
     for (size_t i = 0; i < PUBLISHED_FILES && code == SQLITE_OK; i++) {
-        code = provide_file(folder, &published_files[i], &done[i], error);
+        code = provide_file(arena, folder, &published_files[i], &done[i], error);
     }
     close(lock);
     return code;

@@ -1,6 +1,7 @@
 /* Makes the model's files present and sound. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/error.h"
 
 #include <stddef.h>
@@ -17,4 +18,5 @@ enum { PUBLISHED_FILES = 2 };
 extern const struct published_file published_files[PUBLISHED_FILES];
 
 /* Creates the folder if need be, and says what it did about each of `published_files`. */
-int provide_model(const char *folder, enum provision done[PUBLISHED_FILES], struct error *error);
+int provide_model(struct arena *arena, const char *folder, enum provision done[PUBLISHED_FILES],
+                  struct error *error);

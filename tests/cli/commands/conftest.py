@@ -1,11 +1,12 @@
 import pytest
 from command_support import Project, fill
+from places import fake_repository
 
 
 @pytest.fixture
 def project(tmp_path):
     folder = tmp_path.resolve() / "shop"
-    (folder / ".git").mkdir(parents=True)
+    fake_repository(folder)
     return Project(folder)
 
 

@@ -12,12 +12,13 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from support import BUILD, CLI, value
+from support import BUILD, CLI, connect, value
 
 MODEL = BUILD / "model"
 WEIGHTS = "model.safetensors"
 VOCABULARY = "vocab.txt"
-REPOSITORY = "/sentence-transformers/all-MiniLM-L6-v2/resolve/main/"
+REPOSITORY = "/sentence-transformers/all-MiniLM-L6-v2/resolve/{}/"
+PINNED = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -25,7 +26,11 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_GET(self):
         name = self.path.rpartition("/")[2]
-        if self.path == REPOSITORY + name:
+        self.server.tokens.add(self.headers["Authorization"])
+        if self.server.busy_answers:
+            self.server.busy_answers -= 1
+            self.send_error(429)
+        elif self.path == REPOSITORY.format(self.server.revision) + name:
             self.send_response(302)
             self.send_header("Location", f"/files/{name}")
             self.end_headers()
@@ -50,6 +55,11 @@ def hub(monkeypatch, tmp_path):
         server.asked = []
         server.alter = bytes
         server.withheld = 0
+        server.revision = PINNED
+        server.busy_answers = 0
+        server.tokens = set()
+        for name in ("HF_TOKEN", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"):
+            monkeypatch.delenv(name, raising=False)
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("HF_ENDPOINT", server.url + "/")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -163,9 +173,70 @@ def test_a_projects_config_cannot_place_the_model(hub, tmp_path):
 def test_a_bad_download_changes_nothing(hub, folder, alter, withheld, message):
     hub.alter, hub.withheld = alter, withheld
     (folder / VOCABULARY).write_text("old")
-    assert_fails(f"cannot download {hub.url}{REPOSITORY}{VOCABULARY}: {message}")
+    assert_fails(f"cannot download {hub.url}{REPOSITORY.format(PINNED)}{VOCABULARY}: {message}")
     assert sorted(os.listdir(folder)) == [WEIGHTS, VOCABULARY]
     assert (folder / VOCABULARY).read_text() == "old"
+
+
+def test_a_mirror_with_only_the_main_branch_serves_if_the_hash_holds(hub, folder):
+    hub.revision, hub.alter = "main", bytes.upper
+    assert_fails(f"{REPOSITORY.format('main')}{VOCABULARY}: its SHA-256 is not")
+    hub.alter = bytes
+    assert statuses()[VOCABULARY] == "downloaded"
+
+
+def test_sends_the_token_and_tries_again_after_a_429(hub, folder, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up")
+    hub.busy_answers = 1
+    assert statuses()[VOCABULARY] == "downloaded"
+    assert hub.tokens == {"Bearer made-up"}
+
+
+def test_offline_it_takes_a_sound_copy_from_the_hubs_cache(hub, folder, private_home, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    cache = private_home / ".cache/huggingface/hub/models--sentence-transformers--all-MiniLM-L6-v2"
+    (cache / "snapshots/other").mkdir(parents=True)
+    (cache / "snapshots/other" / VOCABULARY).write_bytes((MODEL / VOCABULARY).read_bytes().upper())
+    assert_fails("HF_HUB_OFFLINE is set")
+    (cache / "snapshots" / PINNED).mkdir()
+    (cache / "snapshots" / PINNED / VOCABULARY).symlink_to(MODEL / VOCABULARY)
+    assert statuses()[VOCABULARY] == "downloaded"
+    assert_whole(folder)
+    assert hub.tokens == set()
+
+
+ON = 'backend = "semantic"\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (None, f"[storage]\n{ON}"),
+        ("# mine\n[hook]\nlearn = true", f"# mine\n[hook]\nlearn = true\n\n[storage]\n{ON}"),
+        ("[storage]\r\nbackend='sqlite'\r\n[hook]\r\n", f"[storage]\r\n{ON}[hook]\r\n"),
+        ("storage.backend = 'semantic'", "storage.backend = 'semantic'"),
+    ],
+)
+def test_enable_turns_semantic_recall_on(folder, private_home, tmp_path, before, after):
+    config = private_home / ".config/reflect/reflect.toml"
+    if before:
+        config.parent.mkdir(parents=True)
+        config.write_bytes(before.encode())
+    lesson = ["--task", "garage", "--lesson", "The automobile will not start when it is cold"]
+    subprocess.run([CLI, "add", *lesson], check=True)
+    assert model("--enable").returncode == 0
+    assert config.read_bytes().decode() == after
+    assert value(connect(tmp_path / ".reflect/reflect.db"), "SELECT count(*) FROM lesson_vectors")
+
+
+def test_enable_leaves_a_file_that_it_cannot_edit(folder, private_home):
+    config = private_home / ".config/reflect/reflect.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text("storage = { backend = 'sqlite' }")
+    done = model("--enable")
+    assert done.returncode == 1
+    assert f"cannot edit {config}" in done.stderr
+    assert config.read_text() == "storage = { backend = 'sqlite' }"
 
 
 def test_the_servers_refusal_is_shown(hub, folder, monkeypatch):
@@ -185,7 +256,9 @@ def test_without_curl(folder, monkeypatch):
     assert_fails("cannot run curl")
 
 
-@pytest.mark.parametrize(("place", "message"), [("", "cannot open"), ("/in", "cannot create")])
+@pytest.mark.parametrize(
+    ("place", "message"), [("", "cannot open"), ("/in", "cannot create the folder")]
+)
 def test_a_file_in_the_folders_way(tmp_path, monkeypatch, place, message):
     (tmp_path / "file").touch()
     monkeypatch.setenv("REFLECT_MODEL", f"{tmp_path}/file{place}")

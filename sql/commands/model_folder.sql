@@ -1,0 +1,1 @@
+SELECT reflect_model_folder();
