@@ -8,7 +8,8 @@
 
 enum { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, MAX_OPTIONS = 20 };
 
-/* The value of an option that may be repeated: its values are joined with commas. */
+/* The value of an option that may be repeated: its values are joined with commas. An option whose
+ * value ends in "...", such as "GLOB...", may be repeated too, and its values make a JSON array. */
 #define LIST_VALUE "A,B"
 
 struct command_option {

@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "base/buffer.h"
+#include "base/json.h"
 
 #include <getopt.h>
 
@@ -20,6 +20,13 @@ static void keep_value(struct invocation *invocation, int index, struct arena *a
         struct buffer list = {0};
         buffer_printf(&list, "%s,%s", *kept, optarg);
         *kept = arena_take(arena, &list).data;
+    } else if (span_ends(span_of(kind), "...")) {
+        struct buffer array = {0};
+        buffer_add(&array, *kept ? (struct span){*kept, strlen(*kept) - 1} : span_of("["));
+        json_add_comma(&array);
+        json_add_string(&array, span_of(optarg));
+        buffer_add_char(&array, ']');
+        *kept = arena_take(arena, &array).data;
     } else {
         *kept = kind ? optarg : "";
     }

@@ -2,6 +2,8 @@
 
 #include "base/utf8.h"
 #include "budget.h"
+#include "host/lessons.h"
+#include "host/sharing.h"
 
 #include <stdio.h>
 
@@ -24,10 +26,18 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
              struct variables *variables, struct error *error) {
     char script[64];
     (void)snprintf(script, sizeof script, "sql/tools/%s.sql", tool->name);
+    bool stores_lesson = tool->access == ACCESS_CREATE;
+    enum memory_kind kind = MEMORY_NONE;
+    int code = lessons_find(workspace, variables, stores_lesson ? "supersedes" : "reflection_id",
+                            true, &kind, error);
+    if (code != SQLITE_OK) {
+        return code;
+    }
+    variables_set_null(variables, "author");
     /* A first read finds nothing cached anyway, and fresh memory costs more than reading again. */
     workspace->saves_memory = access == ACCESS_READ && !workspace->file.db;
     struct span result = {0};
-    int code = workspace_script(workspace, access, script, variables, &result, error);
+    code = workspace_script(workspace, access, script, variables, &result, error);
     variables_set_text(variables, "result", result);
     workspace->saves_memory = false;
     if (code == SQLITE_OK && tool->effect == EFFECT_DELETES) {

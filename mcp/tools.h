@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "host/workspace.h"
 
-enum { MAX_PARAMETERS = 9 };
+enum { MAX_PARAMETERS = 14 };
 
 enum parameter_type {
     TYPE_STRING,

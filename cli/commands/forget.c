@@ -1,5 +1,6 @@
 /* reflect forget: erases a lesson and its traces. */
 #include "console/phrases.h"
+#include "host/sharing.h"
 
 static const char *id_of(const struct command_context *command) {
     return variables_text(&command->variables, "reflection_id").data;
@@ -29,7 +30,7 @@ static int run(const struct invocation *invocation) {
     /* The whole id of a forgotten lesson repeats the scrub, which may have failed. */
     variables_set_text(&command.variables, "reflection_id", span_of(invocation->operands[0]));
     if (!command_run(&command, ACCESS_READ, "sql/commands/was_forgotten.sql").data) {
-        command_find_lesson(&command, invocation->operands[0], "reflection_id");
+        command_find(&command, invocation->operands[0], "reflection_id");
     }
     command_run(&command, ACCESS_UPDATE, "sql/tools/forget_reflection.sql");
     if (command_is_ok(&command)) {
@@ -44,9 +45,10 @@ const struct command forget_command = {
     .operands = "ID",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Erase a lesson for good",
+    .summary = "Erase a lesson or a remedy for good",
     .details = "Its words leave the file, the log and the search index, and an import does not\n"
-               "bring it back. To correct a lesson, use 'reflect add --supersedes ID' instead.",
+               "bring it back. To correct a lesson, use 'reflect edit'; to withdraw it for your\n"
+               "team, 'reflect retire'.",
     .options = {JSON_OPTION},
     .run = run,
 };

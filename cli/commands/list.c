@@ -1,22 +1,8 @@
 /* reflect list: the stored lessons, newest first. */
 #include "console/grid.h"
 #include "console/phrases.h"
-#include "text/words.h"
 
 enum { FLUSH_SIZE = 64 * 1024 };
-
-/* fold(text): SQL's own lower() knows only ASCII, and tags compare without case in any script. */
-static void fold(sqlite3_context *context, int count, sqlite3_value **arguments) {
-    (void)count;
-    struct buffer folded = {0};
-    words_fold(&folded, span_of((const char *)sqlite3_value_text(arguments[0])));
-    if (folded.failed) {
-        sqlite3_result_error_nomem(context);
-    } else {
-        sqlite3_result_text(context, buffer_text(&folded), -1, SQLITE_TRANSIENT);
-    }
-    buffer_free(&folded);
-}
 
 struct listing {
     struct command_context *command;
@@ -37,6 +23,17 @@ static int add_object(void *context, sqlite3_stmt *row, struct error *error) {
     return command_is_ok(listing->command) ? SQLITE_OK : error_no_memory(error);
 }
 
+static const char *state_of(const struct json *lesson) {
+    struct span successor = text_of(lesson, "superseded_by");
+    if (successor.size) {
+        return span_is(successor, "retired") ? "retired" : "superseded";
+    }
+    if (text_of(lesson, "missing_path").size) {
+        return "stale";
+    }
+    return json_is_true(json_member(lesson, "is_personal")) ? "personal" : "";
+}
+
 static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
     struct listing *listing = context;
     struct grid *grid = &listing->grid;
@@ -49,8 +46,14 @@ static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
         grid_add(grid, STYLE_NAME, short_id(lesson, listing->shared));
         grid_printf(grid, confidence_style(confidence), "%.2f", confidence);
         grid_add(grid, STYLE_DIM, day_of(lesson, "created_at"));
-        grid_add(grid, STYLE_WARNING, span_of(is_superseded ? "superseded" : ""));
-        grid_add(grid, is_superseded ? STYLE_DIM : STYLE_PLAIN, text_of(lesson, "lesson"));
+        grid_add(grid, STYLE_WARNING, span_of(state_of(lesson)));
+        struct span missing = text_of(lesson, "missing_path");
+        if (missing.size) {
+            grid_printf(grid, STYLE_PLAIN, "[%s no longer exists] %s", missing.data,
+                        text_of(lesson, "lesson").data);
+        } else {
+            grid_add(grid, is_superseded ? STYLE_DIM : STYLE_PLAIN, text_of(lesson, "lesson"));
+        }
         listing->count++;
     }
     arena_free(&arena);
@@ -96,11 +99,8 @@ static int run(const struct invocation *invocation) {
     command_take_text(&command, "pattern", NULL);
     command_take_text(&command, "outcome", NULL);
     command_take_flag(&command, "superseded");
-    struct store *store = command_open(&command, ACCESS_READ);
-    if (store && sqlite3_create_function(store->db, "fold", 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                         NULL, fold, NULL, NULL) != SQLITE_OK) {
-        command.code = error_no_memory(&command.error);
-    }
+    command_take_flag(&command, "stale");
+    command_take_flag(&command, "user");
     command_run(&command, ACCESS_READ, "sql/commands/list.sql");
     const struct json *chosen = command_json(&command, "result");
     int total = count_of(chosen, "total");
@@ -120,7 +120,9 @@ const struct command list_command = {
                 {"tags", LIST_VALUE, "Only lessons that have all of these tags"},
                 {"pattern", "SLUG", "Only lessons written for this pattern"},
                 {"outcome", OUTCOMES, "Only lessons that ended so"},
-                {"superseded", NULL, "Include lessons that others have replaced"},
+                {"superseded", NULL, "Include lessons that are replaced or retired"},
+                {"stale", NULL, "Only lessons and remedies that name a path which is gone"},
+                {"user", NULL, "Only your personal lessons"},
                 JSON_OPTION},
     .run = run,
 };

@@ -27,15 +27,20 @@ static void take_verdict(struct command_context *command) {
 }
 
 static void describe(struct command_context *command, const struct json *result) {
-    screen_say(&command->screen, STYLE_PLAIN, "Confidence is now %s",
-               confidence_phrase(command, result).data);
+    if (json_member(result, "times_worked")) {
+        screen_say(&command->screen, STYLE_PLAIN, "The remedy has now %s",
+                   remedy_record_phrase(command, result).data);
+    } else {
+        screen_say(&command->screen, STYLE_PLAIN, "Confidence is now %s",
+                   confidence_phrase(command, result).data);
+    }
 }
 
 static int run(const struct invocation *invocation) {
     struct command_context command;
     command_start(&command, invocation);
     take_verdict(&command);
-    command_find_lesson(&command, invocation->operands[0], "reflection_id");
+    command_find(&command, invocation->operands[0], "reflection_id");
     command_run(&command, ACCESS_UPDATE, "sql/tools/rate_reflection.sql");
     command_print(&command, describe);
     return command_finish(&command);
@@ -46,7 +51,7 @@ const struct command rate_command = {
     .operands = "ID helpful|unhelpful",
     .least_operands = 1,
     .most_operands = 2,
-    .summary = "Say whether a lesson helped",
+    .summary = "Say whether a lesson or a remedy helped",
     .details = "The verdict may also be up or down, or yes or no. It moves the lesson's\n"
                "confidence, and so its rank.",
     .options = {{"helpful", NULL, "The same as the word"},

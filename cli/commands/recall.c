@@ -19,11 +19,25 @@ static void show_lesson(struct command_context *command, const struct json *foun
     if (json_is_true(json_member(lesson, "is_other_project"))) {
         screen_field(screen, FIELD_MARGIN, "    from", STYLE_WARNING, text_of(lesson, "project"));
     }
+    screen_field(screen, FIELD_MARGIN, "    from", STYLE_PLAIN,
+                 span_of(json_member(lesson, "is_personal") ? "your personal lessons" : ""));
+    screen_field(screen, FIELD_MARGIN, "   stale", STYLE_WARNING, text_of(lesson, "stale"));
     screen_field(screen, FIELD_MARGIN, "   draft", STYLE_PLAIN, text_of(lesson, "draft"));
     screen_field(screen, FIELD_MARGIN, "    tags", STYLE_PLAIN, tags_phrase(command, lesson));
     screen_move_to(screen, FIELD_MARGIN);
     screen_say(screen, STYLE_DIM, "relevance %.2f, confidence %s",
                number_of(found, "relevance_score"), confidence_phrase(command, lesson).data);
+}
+
+static void show_remedy(struct command_context *command, const struct json *remedy) {
+    struct screen *screen = &command->screen;
+    screen_add(screen, STYLE_NAME, short_id(remedy, NULL));
+    screen_move_to(screen, FIELD_MARGIN);
+    screen_say(screen, STYLE_BOLD, "What worked before: %s", text_of(remedy, "fix").data);
+    screen_field(screen, FIELD_MARGIN, "   after", STYLE_PLAIN, text_of(remedy, "command"));
+    screen_field(screen, FIELD_MARGIN, "   stale", STYLE_WARNING, text_of(remedy, "stale"));
+    screen_move_to(screen, FIELD_MARGIN);
+    screen_say(screen, STYLE_DIM, "%s", remedy_record_phrase(command, remedy).data);
 }
 
 static void describe(struct command_context *command, const struct json *result) {
@@ -37,14 +51,21 @@ static void describe(struct command_context *command, const struct json *result)
     buffer_add_char(&ids, ']');
     variables_set_text(&command->variables, "ids", arena_take(&command->variables.arena, &ids));
     const struct json *shared = first ? shared_endings(command) : NULL;
+    const struct json *remedies = json_items(json_member(result, "remedies"));
     const struct json *watched = json_member(result, "patterns_to_watch");
     for (const struct json *found = first; found; found = found->next) {
         show_lesson(command, found, shared);
-        if (found->next || json_count(watched)) {
+        if (found->next || remedies || json_count(watched)) {
             screen_end_line(&command->screen);
         }
     }
-    if (!first) {
+    for (const struct json *remedy = remedies; remedy; remedy = remedy->next) {
+        show_remedy(command, remedy);
+        if (remedy->next || json_count(watched)) {
+            screen_end_line(&command->screen);
+        }
+    }
+    if (!first && !remedies) {
         command_note(command, "No lesson fits.");
     }
     if (json_count(watched)) {

@@ -1,7 +1,7 @@
 #include "console/context.h"
 
 #include "base/utf8.h"
-#include "lessons/tags.h"
+#include "host/sharing.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -77,19 +77,38 @@ void command_take_flag(struct command_context *command, const char *option) {
                       invocation_option(command->invocation, option) != NULL);
 }
 
+static bool is_array_of_strings(struct arena *arena, struct span text) {
+    struct json *array = NULL;
+    struct error ignored;
+    bool is_valid =
+        json_parse(arena, text, &array, &ignored) == SQLITE_OK && json_has_type(array, JSON_ARRAY);
+    for (const struct json *item = json_items(array); item && is_valid; item = item->next) {
+        is_valid = item->type == JSON_STRING;
+    }
+    return is_valid;
+}
+
 void command_take_tags(struct command_context *command) {
     struct arena *arena = &command->variables.arena;
-    struct span given = span_of(invocation_option(command->invocation, "tags"));
-    struct tags tags = {0};
-    struct error error;
-    variables_set_null(&command->variables, "tags");
-    if (given.size && tags_add_given(&tags, arena, given, &error) != SQLITE_OK) {
-        command_reject_usage(command, "%s", error.message);
-    } else if (tags.count) {
+    struct span given = span_trim(span_of(invocation_option(command->invocation, "tags")));
+    if (span_starts(given, "[") || span_starts(given, "{")) {
+        if (!is_array_of_strings(arena, given)) {
+            command_reject_usage(command, "--tags must be words with commas, such as rust,dates");
+        }
+    } else if (given.data) {
         struct buffer json = {0};
-        tags_add_json(&json, &tags);
-        variables_set_text(&command->variables, "tags", arena_take(arena, &json));
+        buffer_add_char(&json, '[');
+        while (given.size) {
+            struct span tag = span_trim(span_take_until(&given, ','));
+            if (tag.size) {
+                json_add_comma(&json);
+                json_add_string(&json, tag);
+            }
+        }
+        buffer_add_char(&json, ']');
+        given = arena_take(arena, &json);
     }
+    variables_set_text(&command->variables, "tags", given);
 }
 
 struct span command_operands(struct command_context *command) {
@@ -153,19 +172,22 @@ void command_visit(struct command_context *command, const char *script, row_visi
                      &(struct visit){script, &command->variables, visit, context});
 }
 
-void command_find_lesson(struct command_context *command, const char *part, const char *variable) {
-    struct span trimmed = span_trim(span_of(part));
-    if (!trimmed.size) {
+enum memory_kind command_find(struct command_context *command, const char *part,
+                              const char *variable) {
+    enum memory_kind kind = MEMORY_NONE;
+    if (!span_trim(span_of(part)).size) {
         command_reject_usage(command, "the id is empty");
     }
-    variables_set_text(&command->variables, "part", trimmed);
-    variables_set_text(&command->variables, variable,
-                       command_run(command, ACCESS_READ, "sql/commands/find_lesson.sql"));
+    variables_set_text(&command->variables, variable, span_of(part));
+    if (command_is_ok(command)) {
+        command->code = lessons_find(&command->workspace, &command->variables, variable, false,
+                                     &kind, &command->error);
+    }
+    return kind;
 }
 
 const struct json *command_json(struct command_context *command, const char *variable) {
     struct span text = variables_text(&command->variables, variable);
-    text = text.data ? text : variables_text(&command->variables, "result");
     struct json *root = NULL;
     if (command_is_ok(command) && text.data) {
         command->code = json_parse(&command->variables.arena, text, &root, &command->error);

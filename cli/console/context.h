@@ -7,7 +7,7 @@
 #include "command.h"
 #include "console/progress.h"
 #include "console/screen.h"
-#include "host/workspace.h"
+#include "host/lessons.h"
 
 #define JSON_OPTION                                                                                \
     { "json", NULL, "Print the result as JSON" }
@@ -57,8 +57,9 @@ void command_visit(struct command_context *command, const char *script, row_visi
 void command_transact(struct command_context *command, enum access access, store_work *work,
                       void *context);
 
-/* Sets the variable to the id of the one lesson that `part` names. */
-void command_find_lesson(struct command_context *command, const char *part, const char *variable);
+/* Sets the variable to the id of the one lesson or remedy that `part` names; see lessons_find. */
+enum memory_kind command_find(struct command_context *command, const char *part,
+                              const char *variable);
 
 /* A variable's JSON as a tree, or NULL. */
 const struct json *command_json(struct command_context *command, const char *variable);

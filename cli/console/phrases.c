@@ -53,6 +53,14 @@ struct span tags_phrase(struct command_context *command, const struct json *less
     return arena_take(&command->variables.arena, &text);
 }
 
+struct span remedy_record_phrase(struct command_context *command, const struct json *remedy) {
+    int worked = count_of(remedy, "times_worked");
+    struct buffer text = {0};
+    buffer_printf(&text, "worked %d time%s, failed %d", worked, plural(worked),
+                  count_of(remedy, "times_failed"));
+    return arena_take(&command->variables.arena, &text);
+}
+
 struct span place_phrase(struct command_context *command, const struct json *error) {
     struct buffer text = {0};
     buffer_add(&text, text_of(error, "file"));
@@ -67,7 +75,7 @@ struct span place_phrase(struct command_context *command, const struct json *err
 
 const struct json *shared_endings(struct command_context *command) {
     command_run(command, ACCESS_READ, "sql/commands/shared_endings.sql");
-    return command_json(command, "shared_endings");
+    return command_json(command, "result");
 }
 
 struct span short_id(const struct json *lesson, const struct json *shared) {
@@ -117,7 +125,7 @@ void show_patterns(struct command_context *command, const struct json *patterns)
     struct grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
     variables_set_text(&command->variables, "patterns", patterns->source);
     command_run(command, ACCESS_READ, "sql/commands/pattern_weeks.sql");
-    const struct json *weeks = json_items(command_json(command, "weeks"));
+    const struct json *weeks = json_items(command_json(command, "result"));
     for (const struct json *pattern = json_items(patterns); pattern && weeks;
          pattern = pattern->next, weeks = weeks->next) {
         grid_add(&grid, STYLE_PLAIN, text_of(pattern, "id"));

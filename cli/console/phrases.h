@@ -22,6 +22,9 @@ enum style confidence_style(double confidence);
 struct span confidence_phrase(struct command_context *command, const struct json *lesson);
 struct span tags_phrase(struct command_context *command, const struct json *lesson);
 
+/* Such as "worked 3 times, failed 1". */
+struct span remedy_record_phrase(struct command_context *command, const struct json *remedy);
+
 /* Such as "src/a.rs:3:5", from `file`, `line` and `column`. */
 struct span place_phrase(struct command_context *command, const struct json *error);
 

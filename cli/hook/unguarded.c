@@ -22,7 +22,7 @@ static bool is_unguarded(const char *store) {
 }
 
 bool nothing_is_guarded(const struct workspace *workspace) {
-    return is_unguarded(workspace->place.store);
+    return is_unguarded(workspace->place.store) && is_unguarded(workspace->place.personal_store);
 }
 
 static void mark(struct workspace *workspace) {
@@ -34,6 +34,11 @@ static void mark(struct workspace *workspace) {
 
 void note_if_unguarded(struct workspace *workspace) {
     if (!is_unguarded(workspace->place.store)) {
+        mark(workspace);
+    }
+    struct error ignored;
+    if (!is_unguarded(workspace->place.personal_store) &&
+        workspace_choose_personal(workspace, &ignored) == SQLITE_OK) {
         mark(workspace);
     }
 }

@@ -1,5 +1,5 @@
 /* SQL for editing lessons, for their cues and paths, and for finding one by part of its id. Each
- * table function is the query of the same name in sql/lessons/, whose head explains it. */
+ * table function is a query in sql/lessons/, whose head explains it. */
 #include "base/embedded.h"
 #include "base/json.h"
 #include "lessons/cues.h"
@@ -83,7 +83,10 @@ QUERY_TABLE(cue_changes)
 QUERY_TABLE(edits)
 QUERY_TABLE(error_signal)
 QUERY_TABLE(find)
+QUERY_TABLE(given_cues)
+QUERY_TABLE(given_signals)
 QUERY_TABLE(settle)
+QUERY_TABLE(write_result)
 
 static const struct sql_function functions[] = {
     {"reflect_cue_values", 0, 2, SQL_HARMLESS | SQL_GIVES_JSON, cue_values},
@@ -98,13 +101,16 @@ static const struct sql_function functions[] = {
 };
 
 static const struct sql_table tables[] = {
-    {"reflect_cue_changes", "lesson_id, kind, value, changed_at, is_set, signal",
+    {"reflect_prepare_cues", "lesson_id, kind, value, changed_at, is_set, signal",
      "of_lesson, of_kind, with_value, to_set", 0, cue_changes},
-    {"reflect_edits", "lesson_id, field, edited_at, value",
+    {"reflect_prepare_edits", "lesson_id, field, edited_at, value",
      "of_lesson, new_task, new_critique, new_lesson, new_outcome, new_tags", 1, edits},
     {"reflect_error_signal", "signal", "of_text", 1, error_signal},
     {"reflect_find", "id, kind", "part, is_strict", 1, find},
-    {"reflect_settle",
+    {"reflect_given_cues", "kind, value", "errors, files, guards, always", 0, given_cues},
+    {"reflect_given_signals", "signals", "given, incident, error, words", 0, given_signals},
+    {"reflect_write_result", "result", "of_write", 1, write_result},
+    {"reflect_prepare_settled",
      "id, task, critique, lesson, outcome, tags, terms, wording_key, vector, line, links, is_guard",
      "of_lesson", 1, settle},
     {0},

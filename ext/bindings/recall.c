@@ -190,6 +190,13 @@ static int use_personal(struct sql_call *call) {
     return code == SQLITE_OK ? sql_give_text(call, sql_text(call, 0)) : code;
 }
 
+/* reflect_personal_fault(): why the last search left out the personal store, or NULL. */
+static int personal_fault(struct sql_call *call) {
+    const struct personal *personal = call->session->personal;
+    bool has_fault = personal && personal->fault.message[0];
+    return sql_give_text(call, span_of(has_fault ? personal->fault.message : NULL));
+}
+
 /* Of the telling words in the first argument, how many the second has too, and their share. */
 static int count_shared(struct sql_call *call, int *count, double *share) {
     if (!words_may_overlap(sql_text(call, 0), sql_text(call, 1))) {
@@ -254,6 +261,7 @@ static const struct sql_function functions[] = {
     {"reflect_overlap", 2, 2, SQL_PURE, overlap},
     {"reflect_evidence", 2, 2, SQL_PURE, evidence},
     {"reflect_use_personal", 0, 1, SQLITE_DIRECTONLY, use_personal},
+    {"reflect_personal_fault", 0, 0, SQL_HARMLESS, personal_fault},
     {"reflect_semantic_fault", 0, 0, SQL_HARMLESS, semantic_fault},
     {"reflect_default_limit", 0, 0, SQL_HARMLESS, default_limit},
     {0},

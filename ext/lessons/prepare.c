@@ -141,7 +141,7 @@ static int read_tags(struct preparation *work) {
 
 static int fill_defaults(struct preparation *work) {
     struct session *session = work->search->session;
-    if (!work->values[INPUT_ID].data) {
+    if (!work->values[INPUT_ID].data && work->purpose != PURPOSE_CHECK) {
         char id[UUID_TEXT_SIZE];
         uuid7_next(&session->clock, id);
         work->values[INPUT_ID] = keep(work->search, span_of(id));

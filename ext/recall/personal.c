@@ -52,9 +52,11 @@ const struct search *search_next_store(const struct search *search) {
     if (search_is_personal(search) || !personal || access(personal->path, R_OK) != 0) {
         return NULL;
     }
-    struct error ignored; /* `reflect doctor` tells */
-    int code = personal->statements.db ? SQLITE_OK : connect_to(personal, &ignored);
+    personal->fault.message[0] = '\0';
+    int code = personal->statements.db ? SQLITE_OK : connect_to(personal, &personal->fault);
     if (code != SQLITE_OK) {
+        error_set(&personal->fault, code, "%s: %s", personal->path,
+                  sqlite3_errmsg(personal->statements.db));
         disconnect(personal);
         search->arena->failed = search->arena->failed || code == SQLITE_NOMEM;
         return NULL;

@@ -6,6 +6,7 @@
 struct personal {
     struct statements statements; /* without a connection until the store exists */
     struct sketches *sketches;
+    struct error fault; /* empty unless the store could not be read when last needed */
     char path[];
 };
 

@@ -3,11 +3,15 @@ WHERE NOT EXISTS (SELECT 1 FROM reflections WHERE id = :reflection_id);
 
 SELECT json_object(
     'id', id, 'task', task, 'critique', critique, 'lesson', lesson, 'outcome', outcome,
-    'tags', json(tags), 'pattern_id', pattern_id, 'confidence', confidence,
+    'tags', reflect_tags(tags), 'pattern_id', pattern_id, 'confidence', confidence,
     'validation_count', validation_count, 'contradiction_count', contradiction_count,
     'project', project, 'created_at', created_at, 'last_recalled', last_recalled,
     'supersedes', supersedes, 'superseded_by', superseded_by, 'draft', draft,
-    'signals', json(signals),
+    'signals', json(signals), 'author', author,
+    'missing_path', (SELECT missing_path FROM stale_lessons WHERE id = :reflection_id),
+    'cues', (
+        SELECT json_group_array(json_object('kind', kind, 'value', value))
+        FROM cues WHERE lesson_id = :reflection_id),
     'merged', (
         SELECT json_group_array(json_object('task', task, 'critique', critique, 'lesson', lesson,
             'created_at', created_at))

@@ -1,4 +1,4 @@
--- reflect_cue_changes(lesson_id, kind, value, is_set): the rows for lesson_cues that set or remove a
+-- reflect_prepare_cues(lesson_id, kind, value, is_set): the rows for lesson_cues that set or remove a
 -- cue, each dated after the row that it replaces. A new error comes with the signal that holds it.
 WITH checked AS MATERIALIZED (
     SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM reflections WHERE id = ?1)

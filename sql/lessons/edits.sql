@@ -1,4 +1,4 @@
--- reflect_edits(id, task, critique, lesson, outcome, tags): a row for lesson_edits for each field
+-- reflect_prepare_edits(id, task, critique, lesson, outcome, tags): a row for lesson_edits for each field
 -- that differs, checked and redacted. It is dated after the edits before it, whatever the clock says.
 SELECT r.id, key,
     max(strftime('%Y-%m-%dT%H:%M:%fZ', 'now'), coalesce((

@@ -1,4 +1,4 @@
--- reflect_settle(id): what follows from a lesson's edits, signals, cues and successors. One row for
+-- reflect_prepare_settled(id): what follows from a lesson's edits, signals, cues and successors. One row for
 -- the lesson, and one for the last of its successors, which answers the errors of the whole line.
 WITH RECURSIVE
 later (id, superseded_by) AS (

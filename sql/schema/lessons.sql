@@ -55,7 +55,7 @@ CREATE TRIGGER prepared_lessons_insert INSTEAD OF INSERT ON prepared_lessons BEG
     -- A repeated write may add to tags that were edited, and bring back an error that was unlinked.
     INSERT INTO lesson_edits
     SELECT e.* FROM reflections r
-    CROSS JOIN reflect_edits(id, task_description, critique, lesson, outcome, new.tags) e
+    CROSS JOIN reflect_prepare_edits(id, task_description, critique, lesson, outcome, new.tags) e
     WHERE id = new.lesson_id AND field = 'tags'
         AND EXISTS (SELECT 1 FROM lesson_edits WHERE lesson_id = id AND field = 'tags');
     UPDATE lesson_cues SET is_set = true, changed_at = max(changed_at, new.created_at)

@@ -8,7 +8,7 @@ CREATE TRIGGER lessons_update INSTEAD OF UPDATE ON lessons BEGIN
             old.contradiction_count, old.project, old.created_at, old.last_recalled, old.draft,
             old.signals, old.supersedes);
     INSERT INTO lesson_edits
-    SELECT * FROM reflect_edits(old.id, new.task, new.critique, new.lesson, new.outcome, new.tags);
+    SELECT * FROM reflect_prepare_edits(old.id, new.task, new.critique, new.lesson, new.outcome, new.tags);
     INSERT INTO lesson_cues
     SELECT old.id, 'path', value, '', true FROM json_each(reflect_paths(new.lesson))
     WHERE new.lesson <> old.lesson ON CONFLICT DO NOTHING;
@@ -21,12 +21,12 @@ UNION ALL
 SELECT lesson_id, 'error', message FROM lesson_errors WHERE fingerprint <> '';
 
 CREATE TRIGGER cues_insert INSTEAD OF INSERT ON cues BEGIN
-    INSERT INTO cue_changes SELECT * FROM reflect_cue_changes(new.lesson_id, new.kind, new.value, 1);
+    INSERT INTO cue_changes SELECT * FROM reflect_prepare_cues(new.lesson_id, new.kind, new.value, 1);
     INSERT INTO changed_lessons VALUES (new.lesson_id);
 END;
 
 CREATE TRIGGER cues_delete INSTEAD OF DELETE ON cues BEGIN
-    INSERT INTO cue_changes SELECT * FROM reflect_cue_changes(old.lesson_id, old.kind, old.value, 0);
+    INSERT INTO cue_changes SELECT * FROM reflect_prepare_cues(old.lesson_id, old.kind, old.value, 0);
     INSERT INTO changed_lessons VALUES (old.lesson_id);
 END;
 
@@ -52,7 +52,7 @@ CREATE TRIGGER changed_lessons_insert INSTEAD OF INSERT ON changed_lessons BEGIN
         WHEN 'lesson' THEN lesson WHEN 'outcome' THEN outcome ELSE tags END
     FROM reflections JOIN lesson_edits ON lesson_id = id WHERE id = new.id
     GROUP BY field HAVING min(edited_at) <> '';
-    INSERT INTO settled_lessons SELECT * FROM reflect_settle(new.id);
+    INSERT INTO settled_lessons SELECT * FROM reflect_prepare_settled(new.id);
 END;
 
 CREATE VIEW settled_lessons (id, task, critique, lesson, outcome, tags, terms, wording_key, vector,

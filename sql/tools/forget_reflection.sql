@@ -1,4 +1,4 @@
 SELECT json_object('deleted', json(iif(count(*), 'true', 'false'))) AS result
-FROM reflections WHERE id = :reflection_id;
+FROM reflect_find(:reflection_id, true) WHERE kind <> 'personal';
 
-DELETE FROM all_lessons WHERE id = :reflection_id;
+DELETE FROM all_lessons WHERE id = (SELECT id FROM reflect_find(:reflection_id, true));

@@ -2,18 +2,20 @@ WITH report (json) AS MATERIALIZED (
     SELECT reflect_report('auto', :error, 1) WHERE trim(:error) <> ''),
 
 -- Lessons written for the error come first, then those whose words fit the task or the error.
-candidates (id, score, is_other_project, has_tags, place) AS (
-    SELECT id, score, is_other_project, has_tags, k.rowid
+candidates (id, score, is_other_project, has_tags, missing_path, place) AS (
+    SELECT id, score, is_other_project, has_tags, missing_path, k.rowid
     FROM report, reflect_known_lessons(report.json, :tags, :limit, :scope) k
     UNION ALL
-    SELECT id, score, is_other_project, has_tags, iif(trim(:error) <> '', NULL, rowid)
+    SELECT id, score, is_other_project, has_tags, missing_path,
+        iif(trim(:error) <> '', NULL, rowid)
     FROM reflect_recall(:task, :tags, :limit, :scope)
     UNION ALL
     -- Any two errors share some words, so a weak match says nothing.
-    SELECT id, score, is_other_project, has_tags, NULL
+    SELECT id, score, is_other_project, has_tags, missing_path, NULL
     FROM reflect_recall(:error, :tags, :limit, :scope) WHERE trim(:error) <> '' AND score >= 0.6),
 found AS MATERIALIZED (
-    SELECT id, max(score) AS score, is_other_project, has_tags FROM candidates GROUP BY id
+    SELECT id, max(score) AS score, is_other_project, has_tags, missing_path
+    FROM candidates GROUP BY id
     ORDER BY min(place) NULLS LAST, has_tags DESC, is_other_project, max(score) DESC
     LIMIT coalesce(:limit, reflect_default_limit())),
 
@@ -42,14 +44,30 @@ watched AS (
 
 SELECT json_object(
     'reflections', json_group_array(json_object(
-        'reflection', json_object(
-            'id', r.id, 'task_description', task, 'critique', critique,
-            'lesson', lesson, 'outcome', outcome, 'pattern_id', pattern_id, 'tags', json(tags),
-            'confidence', confidence, 'validation_count', validation_count,
-            'contradiction_count', contradiction_count, 'created_at', created_at,
-            'last_recalled', last_recalled, 'project', project,
-            'is_other_project', json(iif(is_other_project, 'true', 'false')),
-            'draft', iif(:full, draft, ''), 'error_signals', json(iif(:full, signals, '[]'))),
+        'reflection', json((
+            SELECT json_patch(json_object(
+                    'id', id, 'task_description', task_description, 'critique', critique,
+                    'lesson', lesson, 'outcome', outcome, 'pattern_id', pattern_id,
+                    'tags', reflect_tags(tags), 'confidence', confidence,
+                    'validation_count', validation_count,
+                    'contradiction_count', contradiction_count, 'created_at', created_at,
+                    'last_recalled', last_recalled, 'project', project,
+                    'is_other_project', json(iif(is_other_project, 'true', 'false')),
+                    'draft', iif(:full, draft, ''),
+                    'error_signals', json(coalesce(
+                        (SELECT signals FROM all_lessons WHERE :full AND id = found.id), '[]'))),
+                json_object('is_personal', json(is_personal),
+                    'stale', missing_path || ' no longer exists'))
+            FROM (
+                SELECT id, task_description, critique, lesson, outcome, pattern_id, tags, confidence,
+                    validation_count, contradiction_count, created_at, last_recalled, project, draft,
+                    NULL AS is_personal
+                FROM reflections WHERE id = found.id
+                UNION ALL
+                SELECT id, task_description, critique, lesson, outcome, pattern_id, tags, confidence,
+                    validation_count, contradiction_count, created_at, last_recalled, project, '',
+                    'true'
+                FROM reflect_personal_lessons WHERE id = found.id))),
         'relevance_score', score)),
     'patterns_to_watch', json((
         SELECT json_group_array(json((SELECT object FROM pattern_objects WHERE id = watched.id)))
@@ -59,4 +77,4 @@ SELECT json_object(
         || coalesce('Searched by keyword only, as the semantic model cannot be used: '
             || reflect_semantic_fault(), '')), '')
 ) AS result
-FROM found CROSS JOIN all_lessons r USING (id);
+FROM found;

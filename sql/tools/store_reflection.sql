@@ -1,12 +1,17 @@
-INSERT INTO lessons (id, task, critique, lesson, outcome, tags, supersedes)
-VALUES (reflect_uuid7(), :task, :critique, :lesson, :outcome, :tags, :supersedes);
+INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)
+SELECT reflect_uuid7(), :task, :critique, :lesson, :outcome, :tags, signals, :supersedes
+FROM reflect_given_signals(NULL, :incident, :error);
 
-SELECT json_object(
-    'reflection_id', lesson_id,
-    'pattern_id', pattern_id,
-    'is_duplicate', json(iif(is_duplicate, 'true', 'false')),
-    'similar', json(coalesce(
-        (SELECT lessons FROM similar_lessons WHERE write_id = reflect_last_uuid7()), '[]'))
-) AS result
-FROM lesson_writes JOIN reflections ON id = lesson_id
-WHERE write_id = reflect_last_uuid7();
+UPDATE reflections SET author = reflect_sanitize(:author)
+WHERE id = reflect_last_uuid7() AND :author NOTNULL;
+
+-- The cues that are given take the place of inherited ones of their kind.
+DELETE FROM cues WHERE lesson_id = reflect_last_uuid7()
+    AND kind IN (SELECT kind FROM reflect_given_cues(NULL, :files, :guard, :always));
+
+INSERT INTO cues
+SELECT lesson_id, kind, value
+FROM lesson_writes, reflect_given_cues(json_array(:error), :files, :guard, :always)
+WHERE write_id = reflect_last_uuid7() AND value NOTNULL;
+
+SELECT result FROM reflect_write_result(reflect_last_uuid7());

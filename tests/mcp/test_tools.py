@@ -53,6 +53,9 @@ def test_a_lesson_is_stored_rated_recalled_and_forgotten(server):
         "is_duplicate": True,
         "confidence": 0.5,
         "similar": [],
+        "tied_to": MISSING,
+        "cues": [],
+        "note": None,
     }
     rating = server.call("rate_reflection", reflection_id=lesson, helpful=False)
     assert rating == {
@@ -235,3 +238,48 @@ def test_a_moved_project_keeps_its_lessons(tmp_path):
     (tmp_path / "before").rename(tmp_path / "after")
     with Server(tmp_path / "after") as server:
         assert len(server.recall("pool", scope="project")) == 1
+
+
+def fail_with(server, message):
+    log = f'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n{message}\n'
+    return server.call("evaluate_output", output=log, exit_code=1)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "is_tied"),
+    [
+        ("Always pass --region when you deploy", False),
+        ("Keep the deploy module small", False),
+        ("No module named 'toml' means: use tomllib", False),
+        ("The package is dateutil, not dateutils2", True),
+        ("ModuleNotFoundError means that the venv is off", True),
+    ],
+)
+def test_a_lesson_is_tied_to_an_error_only_on_evidence(server, lesson, is_tied):
+    message = MISSING.replace("yaml", "dateutils2")
+    fail_with(server, message)
+    result = server.call("reflect_on_output", **{**LESSON, "lesson": lesson})
+    assert result["tied_to"] == (message if is_tied else None)
+    assert ("no error" in str(result["note"])) != is_tied
+    assert len(fail_with(server, message)["known_lessons"]) == is_tied
+
+
+@pytest.mark.parametrize("tool", ["reflect_on_output", "store_reflection"])
+def test_the_storing_tools_take_cues_and_an_incident(server, tool):
+    fail_with(server, MISSING)
+    assert "incident: none has" in server.refusal(tool, incident=2, **LESSON)
+    cues = {"files": "*.{c,h}", "guard": ["rm -rf"], "always": True}
+    result = server.call(tool, incident="1", **cues, **LESSON)
+    assert result["tied_to"] == MISSING
+    assert [cue["value"] for cue in result["cues"]] == ["", "*.{c,h}", "rm -rf"]
+    short = result["reflection_id"][-8:]
+    changes = {"lesson": "Better", "supersedes": short, "always": False, "error": "KeyError: 'id'"}
+    result = server.call(tool, **{**LESSON, **changes})
+    assert (result["tied_to"], len(result["cues"])) == ("KeyError: 'id'", 2)
+
+
+def test_a_tool_takes_a_short_id_but_no_shorter_part(server):
+    lesson = server.store("Advice")["reflection_id"]
+    assert server.call("forget_reflection", reflection_id=lesson[-3:]) == {"deleted": False}
+    assert server.call("rate_reflection", reflection_id=lesson[-8:], helpful=True)
+    assert server.call("forget_reflection", reflection_id=lesson[-8:]) == {"deleted": True}

@@ -1,0 +1,12 @@
+/* What the tools and the commands both do about a lesson before they run their scripts. */
+#pragma once
+
+#include "host/workspace.h"
+
+enum memory_kind { MEMORY_NONE, MEMORY_LESSON, MEMORY_PERSONAL, MEMORY_REMEDY };
+
+/* Replaces part of an id in the variable with the whole id. For a personal lesson, the workspace
+ * turns to the personal store. A strict search takes only a whole or a short id, and finding
+ * nothing is then no error. */
+int lessons_find(struct workspace *workspace, struct variables *variables, const char *variable,
+                 bool is_strict, enum memory_kind *kind, struct error *error);
