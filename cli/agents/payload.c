@@ -33,9 +33,7 @@ const char *conversation_name(struct arena *arena, const char *session, const ch
     if (!session || !subagent || strcmp(session, subagent) == 0) {
         return session;
     }
-    struct buffer both = {0};
-    buffer_printf(&both, "%s/%s", session, subagent);
-    return arena_take(arena, &both).data;
+    return arena_printf(arena, "%s/%s", session, subagent);
 }
 
 /* Codex gives the words of `bash -lc SCRIPT`. */

@@ -30,6 +30,8 @@ void transcript_read(struct transcript *transcript, struct span text) {
         if (transcript->agent) {
             transcript->agent->read_record(transcript, record);
         }
+        transcript->useful_records += transcript->is_record_useful;
+        transcript->is_record_useful = false;
     }
     arena_free(&transcript->record_arena);
     transcript->record_arena = (struct arena){0};
@@ -92,12 +94,13 @@ struct finished_command transcript_step(struct transcript *transcript, const cha
 void transcript_add(struct transcript *transcript, const struct finished_command *step) {
     bool is_finished = !step->command.data || step->output.data;
     if (is_finished && step->conversation && step->key && transcript->take) {
-        transcript->steps++;
+        transcript->is_record_useful = true;
         transcript->take(transcript->context, step);
     }
 }
 
 void transcript_wait(struct transcript *transcript, const struct finished_command *step) {
+    transcript->is_record_useful = true;
     /* The oldest gives way only when none is free. */
     for (size_t i = 0; i < MOST_WAITING_CALLS && transcript->waiting[transcript->next_waiting].key;
          i++) {
@@ -135,7 +138,5 @@ const char *time_of_milliseconds(struct arena *arena, double milliseconds) {
     struct tm parts = {0};
     char day[32] = "";
     (void)strftime(day, sizeof day, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
-    struct buffer text = {0};
-    buffer_printf(&text, "%s.%03dZ", day, (int)((int64_t)milliseconds % 1000));
-    return arena_take(arena, &text).data;
+    return arena_printf(arena, "%s.%03dZ", day, (int)((int64_t)milliseconds % 1000));
 }

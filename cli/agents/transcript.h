@@ -30,7 +30,7 @@ struct transcript {
     const char *started_at;
 
     int64_t records;
-    int64_t steps;
+    int64_t useful_records; /* that began or ended a step */
     int64_t unreadable_lines;
 
     /* For the dialects. */
@@ -40,6 +40,7 @@ struct transcript {
     struct waiting_call waiting[MOST_WAITING_CALLS];
     size_t next_waiting;
 
+    bool is_record_useful;
     struct buffer line;
     bool is_line_too_long;
 };

@@ -41,9 +41,7 @@ static const char *key_of(struct arena *arena, const struct json *payload, struc
     if (id || !time) {
         return id;
     }
-    struct buffer key = {0};
-    buffer_printf(&key, "%s %llx", time, (unsigned long long)span_hash(command));
-    return arena_take(arena, &key).data;
+    return arena_printf(arena, "%s %llx", time, (unsigned long long)span_hash(command));
 }
 
 /* Gemini and Copilot put what the start hook said before the first prompt. */

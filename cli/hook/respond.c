@@ -6,6 +6,7 @@
 #include "hook/unguarded.h"
 #include "host/files.h"
 #include "host/sharing.h"
+#include "host/trust.h"
 #include "install/survey.h"
 
 enum { LOCK_PATIENCE_MS = 750, LONGEST_PROMPT = 4000, ROOM_FOR_FILE_CUES = 1500 };
@@ -19,7 +20,8 @@ struct response {
 };
 
 static bool has_lessons(const struct response *response) {
-    return path_exists(response->workspace.place.store);
+    const struct place *place = &response->workspace.place;
+    return path_exists(place->store) || path_exists(place->personal_store);
 }
 
 static int drop_context(struct response *response) {
@@ -123,7 +125,15 @@ static bool is_ours_to_answer(struct arena *arena, struct response *response, bo
     } else if (nothing_is_guarded(workspace)) {
         return false;
     }
-    return !(is_borrowed && has_own_hook(arena, event, &workspace->place));
+    if (is_borrowed && has_own_hook(arena, event, &workspace->place)) {
+        return false;
+    }
+    /* Before a command, any text would refuse it. */
+    bool may_speak = event->kind != EVENT_BEFORE_COMMAND && event->kind != EVENT_CONTEXT_DROPPED;
+    struct buffer notice = {0};
+    bool is_trusted = trust_allows_hook(workspace, may_speak ? &notice : NULL);
+    add_own_lines(response->text, arena_take(arena, &notice));
+    return is_trusted;
 }
 
 int hook_respond(struct arena *arena, const struct event *event, bool is_borrowed,

@@ -27,14 +27,12 @@ static const char *shell_line(struct arena *arena, const char *program, struct s
 
 const char *hook_shell_line(struct arena *arena, const char *program, const struct agent *agent,
                             enum scope scope) {
-    struct buffer text = {0};
     if (scope == SCOPE_PLUGIN) { /* its path begins with a variable */
-        buffer_printf(&text, "\"%s\" hook --agent %s --plugin" HARMLESS_ENDING, program,
-                      agent->name);
-        return arena_take(arena, &text).data;
+        return arena_printf(arena, "\"%s\" hook --agent %s --plugin" HARMLESS_ENDING, program,
+                            agent->name);
     }
-    buffer_printf(&text, " hook --agent %s", agent->name);
-    return shell_line(arena, program, arena_take(arena, &text));
+    return shell_line(arena, program,
+                      span_of(arena_printf(arena, " hook --agent %s", agent->name)));
 }
 
 /* Steps over a command's first word, and returns it without its quoting. */

@@ -3,34 +3,16 @@
 #include "agents/agents.h"
 #include "base/utf8.h"
 #include "host/files.h"
+#include "host/process.h"
 
-#include <limits.h>
 #include <unistd.h>
-
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
-static const char *running_program(struct arena *arena) {
-#ifdef __APPLE__
-    /* Homebrew's link outlives an upgrade, and its target does not. */
-    char path[PATH_MAX];
-    uint32_t size = sizeof path;
-    if (_NSGetExecutablePath(path, &size) != 0) {
-        return NULL;
-    }
-    return path_join(arena, path_real(arena, "."), arena_copy(arena, span_of(path)));
-#else
-    return path_real(arena, "/proc/self/exe");
-#endif
-}
 
 static struct programs programs_at(struct arena *arena, const char *hook) {
     return (struct programs){hook, path_join(arena, path_parent(arena, hook), "reflect-mcp")};
 }
 
 struct programs programs_running(struct arena *arena) {
-    return programs_at(arena, running_program(arena));
+    return programs_at(arena, own_program(arena));
 }
 
 /* Where npx, uvx, bunx, pnpm dlx, yarn dlx and pipx run unpack a package. */
@@ -80,8 +62,8 @@ static int copy_out(struct changes *changes, struct programs *programs, struct e
 
 /* The name alone is not enough: npm puts a launcher there, which is too slow for a hook. */
 static bool is_on_path(struct arena *arena, const char *program) {
-    const char *found = path_real(arena, program_on_path(arena, path_name(program)));
-    return found && span_is(span_of(path_real(arena, program)), found);
+    const char *found = program_on_path(arena, path_name(program));
+    return found && path_is_same_file(found, program);
 }
 
 int programs_to_register(struct changes *changes, bool may_use_path, struct programs *programs,

@@ -101,6 +101,13 @@ RESULTS = {
 AGENTS = tuple(RESULTS)
 
 
+def reflect_in(folder, *words, program=CLI, status=0):
+    """All that a command prints."""
+    done = subprocess.run([program, *words], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
 def call_hook(data, *arguments):
     """The hook's stdout. It starts in the home folder, as Cursor's hooks do."""
     done = subprocess.run(

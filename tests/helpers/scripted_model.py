@@ -122,7 +122,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Gives the replies in turn, and then says "Done.". `requests` keeps what it was sent."""
+    """Gives the replies in turn, and then says "Done.". `requests` keeps what it was sent.
+
+    A reply is a call, a text, or a function that makes one from the request's text.
+    """
 
     def __init__(self, replies):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -134,7 +137,8 @@ class ScriptedModel(ThreadingHTTPServer):
         if not request.get("tools"):  # an agent asks for a title or a summary
             return "A summary."
         self.requests.append(request)
-        return self.replies.pop(0) if self.replies else "Done."
+        reply = self.replies.pop(0) if self.replies else "Done."
+        return reply(strings(request)) if callable(reply) else reply
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

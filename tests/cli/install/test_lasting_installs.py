@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from hook_payloads import Agent
+from hook_payloads import Agent, reflect_in
 from places import fake_repository, write
 from support import CLI, SERVER
 
@@ -21,12 +21,6 @@ def project(tmp_path, monkeypatch):
     return fake_repository(tmp_path / "project")
 
 
-def reflect(folder, *words, program=CLI, status=0):
-    done = subprocess.run([program, *words], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    return done.stdout + done.stderr
-
-
 def load(path):
     return json.loads(path.read_text())
 
@@ -38,16 +32,16 @@ def hook_commands(path):
 
 def findings(folder, name):
     return [
-        c for c in json.loads(reflect(folder, "doctor", "--json"))["checks"] if c["name"] == name
+        c for c in json.loads(reflect_in(folder, "doctor", "--json"))["checks"] if c["name"] == name
     ]
 
 
 def test_a_bare_install_finds_the_agents_and_ends_with_their_approvals(project, private_home):
-    assert "found no agent" in reflect(project, "install", status=1)
+    assert "found no agent" in reflect_in(project, "install", status=1)
     (private_home / ".codex").mkdir()
     write(project.parent / "bin/opencode", "").chmod(0o755)
     write(project / ".gemini/settings.json", "{}")
-    printed = reflect(project, "install")
+    printed = reflect_in(project, "install")
     assert [line.split(":")[0].strip() for line in printed.splitlines()[-3:]] == [
         "Codex",
         "Gemini CLI",
@@ -56,7 +50,7 @@ def test_a_bare_install_finds_the_agents_and_ends_with_their_approvals(project, 
     assert all(part in printed for part in ("/hooks", "reflect learn", "reflect model --enable"))
     assert load(project / "opencode.json")["mcp"]["reflect"]["command"] == [str(SERVER)]
     assert str(CLI) in (project / ".opencode/plugins/reflect.js").read_text()
-    reflect(project, "uninstall")
+    reflect_in(project, "uninstall")
     assert {path.name for path in project.iterdir()} == {".git", ".gemini"}
 
 
@@ -64,20 +58,20 @@ def test_a_project_gets_the_bare_names_when_the_path_leads_to_these_programs(pro
     launcher = write(project.parent / "bin/reflect", "#!/bin/sh\n")
     launcher.chmod(0o755)
     launcher.with_name("reflect-mcp").symlink_to(SERVER)
-    assert "this machine's path" in reflect(project, "install", "--agent", "claude-code")
+    assert "this machine's path" in reflect_in(project, "install", "--agent", "claude-code")
     launcher.unlink()
     launcher.symlink_to(CLI)
-    assert "this machine's path" not in reflect(project, "install", "--agent", "claude-code")
+    assert "this machine's path" not in reflect_in(project, "install", "--agent", "claude-code")
     [command] = hook_commands(project / ".claude/settings.json")
     assert command.startswith("reflect hook ")
     assert load(project / ".mcp.json")["mcpServers"]["reflect"]["command"] == "reflect-mcp"
     assert [check["status"] for check in findings(project, "hooks")] == ["ok"]
-    reflect(project, "install", "--agent", "claude-code", "--user")
+    reflect_in(project, "install", "--agent", "claude-code", "--user")
     assert str(SERVER) in (private_home / ".claude.json").read_text()
 
 
 def test_a_teammate_without_reflect_notices_nothing(project):
-    reflect(project, "install", "--agent", "gemini")
+    reflect_in(project, "install", "--agent", "gemini")
     [command] = hook_commands(project / ".gemini/settings.json")
     done = subprocess.run(command.replace(str(CLI), "reflect"), shell=True, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
@@ -91,13 +85,15 @@ def test_programs_in_a_cache_are_copied_out_of_it(project, private_home, monkeyp
     for program in (CLI, SERVER):
         shutil.copy(program, folder)
     monkeypatch.setenv("PATH", str(folder))
-    reflect(project, "install", "--agent", "claude-code", "--dry-run", program=folder / "reflect")
+    reflect_in(
+        project, "install", "--agent", "claude-code", "--dry-run", program=folder / "reflect"
+    )
     assert not (private_home / ".local").exists()
-    reflect(project, "install", "--agent", "claude-code", program=folder / "reflect")
+    reflect_in(project, "install", "--agent", "claude-code", program=folder / "reflect")
     shutil.rmtree(folder)
     server = load(project / ".mcp.json")["mcpServers"]["reflect"]["command"]
     assert server == str(private_home / ".local/share/reflect/bin/reflect-mcp")
-    assert "reflect" in reflect(project, "--version", program=server.removesuffix("-mcp"))
+    assert "reflect" in reflect_in(project, "--version", program=server.removesuffix("-mcp"))
     assert {c["status"] for c in findings(project, "hooks") + findings(project, "server")} == {"ok"}
 
 
@@ -112,7 +108,7 @@ def test_an_install_of_the_first_release_is_brought_up_to_date(project):
     for name in ("hooks", "server"):
         [check] = findings(project, name)
         assert (check["status"], "newer events" in check["detail"]) == ("warning", True)
-    reflect(project, *check["fix"].split()[1:])
+    reflect_in(project, *check["fix"].split()[1:])
     assert {c["status"] for c in findings(project, "hooks") + findings(project, "server")} == {"ok"}
     assert load(project / ".mcp.json")["mcpServers"]["reflect"] == server | {"alwaysLoad": True}
     after = load(settings)["hooks"]["PostToolUse"]
@@ -123,10 +119,10 @@ def test_an_install_of_the_first_release_is_brought_up_to_date(project):
 def test_an_editor_tells_the_users_server_its_workspace(project, private_home):
     mine = {"command": str(SERVER), "env": {"A": "b"}}
     path = write(private_home / ".cursor/mcp.json", json.dumps({"mcpServers": {"reflect": mine}}))
-    reflect(project, "install", "--agent", "cursor", "--user")
+    reflect_in(project, "install", "--agent", "cursor", "--user")
     environment = load(path)["mcpServers"]["reflect"]["env"]
     assert environment == {"A": "b", "CLAUDE_PROJECT_DIR": "${workspaceFolder}"}
-    [file] = json.loads(reflect(project, "install", "--agent", "vscode", "--user", "--json"))[
+    [file] = json.loads(reflect_in(project, "install", "--agent", "vscode", "--user", "--json"))[
         "files"
     ]
     assert load(project / file["path"])["servers"]["reflect"]["cwd"] == "${workspaceFolder}"
@@ -162,18 +158,18 @@ def test_what_the_agent_writes_during_an_install_is_kept(project, private_home):
 )
 def test_a_plugin_gets_the_entries_of_an_install(project, agent, server_file, root):
     plugin = project.parent / "plugin"
-    reflect(project, "install", "--agent", agent, "--plugin", plugin)
+    reflect_in(project, "install", "--agent", agent, "--plugin", plugin)
     assert (
         load(plugin / server_file)["mcpServers"]["reflect"]["command"] == f"{root}/bin/reflect-mcp"
     )
     [command] = hook_commands(plugin / "hooks/hooks.json")
     assert command.startswith(f'"{root}/bin/reflect" hook --agent {agent} --plugin ')
-    assert "--plugin needs" in reflect(project, "install", "--plugin", plugin, status=2)
+    assert "--plugin needs" in reflect_in(project, "install", "--plugin", plugin, status=2)
 
 
 def test_doctor_tells_when_a_hook_last_ran_and_why_it_never_has(project):
     for agent in ("codex", "gemini"):
-        reflect(project, "install", "--agent", agent)
+        reflect_in(project, "install", "--agent", agent)
     codex, gemini = findings(project, "activity")
     assert (codex["status"], "/hooks" in codex["fix"]) == ("warning", True)
     assert "subfolder" in gemini["fix"]
@@ -182,5 +178,5 @@ def test_doctor_tells_when_a_hook_last_ran_and_why_it_never_has(project):
     (project / "sub").mkdir()
     assert "gemini does not read" in findings(project / "sub", "activity")[-1]["detail"]
     other = fake_repository(project.parent / "other")
-    reflect(other, "install", "--agent", "gemini")
+    reflect_in(other, "install", "--agent", "gemini")
     assert "never" in findings(other, "activity")[0]["detail"]

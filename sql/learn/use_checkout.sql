@@ -1,0 +1,2 @@
+-- A past conversation may have been in another worktree.
+SELECT reflect_use_project(:project, :checkout);

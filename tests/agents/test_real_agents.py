@@ -1,0 +1,183 @@
+"""What reaches the model in each real agent, after `reflect install`."""
+
+import json
+import re
+import shutil
+
+import pytest
+from places import write
+from real_agents import REAL_AGENTS, ClaudeCode, Codex, Copilot, Gemini, OpenCode
+from scripted_model import Call
+from support import CLI
+
+BUILD = "python3 build.py"
+REMEDY = f"PYTHONPATH=vendor {BUILD}"
+REPORT = "python3 report.py"
+ERROR = "FileNotFoundError: [Errno 2] No such file or directory: 'region.ini'"
+LESSON = "The report reads region.ini, which each checkout must create"
+FOR_A_PROMPT = "Keep the timezone offsets when parsing timestamps"
+PROMPT = "parse RFC 3339 timestamps with timezone offsets in the importer"
+ALWAYS = "Releases are cut on Tuesdays"
+
+
+def installed(kind, folder, *options):
+    agent = kind(folder)
+    write(agent.project / "build.py", "import ledgerlib\n")
+    write(agent.project / "vendor/ledgerlib.py", "")
+    write(agent.project / "report.py", "open('region.ini')\n")
+    agent.reflect("install", "--agent", agent.name, *options)
+    return agent
+
+
+def with_lessons(kind, folder, *options):
+    agent = installed(kind, folder, *options)
+    agent.reflect("add", LESSON, "--error", ERROR)
+    agent.reflect("add", ALWAYS, "--always")
+    return agent
+
+
+def value(agent, sql):
+    return next(iter(json.loads(agent.reflect("sql", "--json", sql))[0].values()))
+
+
+def arrivals(heard, text):
+    """The requests in which the model got the text once more than in the one before."""
+    counts = [0, *(request.count(text) for request in heard)]
+    return [n for n in range(len(heard)) if counts[n + 1] > counts[n]]
+
+
+def activity(agent):
+    checks = json.loads(agent.reflect("doctor", "--json"))["checks"]
+    return [check["status"] for check in checks if check["name"] == "activity"]
+
+
+@pytest.mark.parametrize("kind", REAL_AGENTS)
+def test_two_conversations(kind, tmp_path):
+    agent = installed(kind, tmp_path)
+    assert activity(agent) == ["warning"]
+    written = {"task": "print the report", "critique": ERROR, "outcome": "failure"}
+    heard = agent.converse(
+        "build it",
+        agent.shell(BUILD),
+        agent.shell(REMEDY),
+        agent.shell(REPORT),
+        agent.tool("reflect_on_output", lesson=LESSON, **written),
+    )
+    assert "reflect_on_output" in heard[0]
+    assert activity(agent) == ["ok"]
+    agent.reflect("add", FOR_A_PROMPT, "--task", PROMPT)
+    agent.reflect("add", "Pin numpy<2 in such files", "--files", "*.ini")
+    agent.reflect("add", "Tallies belong to the release script", "--guard", "tee -a")
+
+    heard = agent.converse(
+        PROMPT,
+        agent.shell(BUILD),
+        agent.shell(REPORT),
+        agent.create("region.ini", "north"),
+        agent.shell(REPORT),
+        agent.shell("echo one | tee -a tally"),
+        agent.shell("echo two | tee -a tally"),
+    )
+    assert arrivals(heard, "PYTHONPATH=vendor") == [0, 1]
+    assert arrivals(heard, FOR_A_PROMPT) == [0]
+    assert 2 in arrivals(heard, LESSON)
+    assert arrivals(heard, "numpy＜2" if kind is Gemini else "numpy<2") == [3]
+    assert arrivals(heard, "Tallies belong") == [5]
+    assert (agent.project / "tally").read_text() == "two\n"
+    assert value(agent, f"SELECT validation_count FROM lessons WHERE lesson = '{LESSON}'") == 1
+
+    assert json.loads(agent.reflect("learn", "--json"))["commands"] == 0
+    agent.environment["REFLECT_DB"] = str(tmp_path / "new.db")
+    learned = agent.reflect("learn")
+    assert "In 2 conversations, 2 mistakes came again" in learned
+    assert REMEDY in learned
+
+
+SUBAGENTS = {
+    ClaudeCode: Call("Agent", {"description": "a", "prompt": "go", "run_in_background": False}),
+    Gemini: Call("invoke_agent", {"agent_name": "generalist", "prompt": "go"}),
+    Copilot: Call("task", {"agent_type": "task", "name": "a", "description": "a", "prompt": "go"}),
+    OpenCode: Call("task", {"description": "a", "prompt": "go", "subagent_type": "general"}),
+}
+
+
+@pytest.mark.parametrize("kind", SUBAGENTS)
+def test_a_subagent_is_a_conversation_under_a_users_install(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path, "--user")
+    ending = Call("complete_task", {"response": "No luck."}) if kind is Gemini else "No luck."
+    heard = agent.converse(
+        "print it",
+        agent.shell(REPORT),
+        SUBAGENTS[kind],
+        agent.shell(REPORT),
+        ending,
+    )
+    assert [LESSON in request for request in heard[:4]] == [False, True, False, True]
+    assert heard[2].count(ALWAYS) == (kind is not Gemini)
+    assert value(agent, "SELECT count(DISTINCT conversation) FROM runs") == 2
+    assert json.loads(agent.reflect("learn", "--json"))["commands"] == 0
+
+
+def test_claude_code_with_long_and_background_output_then_resumed_and_compacted(tmp_path):
+    agent = with_lessons(ClaudeCode, tmp_path)
+    agent.reflect("add", "It is vendored", "--error", "No module named 'ledgerlib'")
+    heard = agent.converse(
+        "print it",
+        agent.shell(f"(seq 9000; {REPORT}) 2>&1 | cat"),
+        agent.shell(BUILD, run_in_background=True, description="Build it"),
+        agent.shell("python3 -c 'import time; time.sleep(3)'"),
+    )
+    assert arrivals(heard, LESSON) == [1]
+    assert "It is vendored" in heard[-1]
+    assert value(agent, f"SELECT exit_code FROM runs WHERE command = '{BUILD}'") == 1
+    tools = {tool["name"]: tool for tool in agent.requests[0]["tools"]}
+    assert not tools["mcp__reflect__recall_reflections"].get("defer_loading")
+
+    assert agent.converse("go on", options=["--continue"])[0].count(ALWAYS) == 1
+    agent.converse("/compact", "<summary>Nothing yet.</summary>", options=["--continue"])
+    heard = agent.converse("go on", agent.shell(REPORT), options=["--continue"])
+    assert heard[0].count(ALWAYS) == 1
+    assert 1 in arrivals(heard, LESSON)
+
+
+def test_codex_gives_the_whole_of_a_slow_command(tmp_path):
+    agent = with_lessons(Codex, tmp_path)
+    slow = f"{REPORT}; until test -e go; do sleep 0.1; done; exit 3"
+
+    def poll(text):
+        write(agent.project / "go", "")
+        session = int(re.findall(r"running with session ID (\d+)", text)[-1])
+        return Call("write_stdin", {"session_id": session, "yield_time_ms": 30_000})
+
+    heard = agent.converse("print it", agent.shell(slow, yield_time_ms=3000), poll)
+    assert arrivals(heard, LESSON) == [2]
+    assert value(agent, "SELECT exit_code FROM runs") == 3
+    assert "evaluate_output" not in heard[0]
+
+
+def test_doctor_sees_that_codex_skips_untrusted_hooks(tmp_path):
+    agent = with_lessons(Codex, tmp_path)
+    agent.trusts_hooks = False
+    assert ALWAYS not in agent.converse("print it")[0]
+    assert activity(agent) == ["warning"]
+
+
+@pytest.mark.parametrize("own_install", [False, True])
+def test_copilot_with_claude_codes_hooks_counts_and_speaks_once(tmp_path, own_install):
+    agent = with_lessons(Copilot, tmp_path)
+    agent.reflect("install", "--agent", "claude-code")
+    if not own_install:
+        agent.reflect("uninstall", "--agent", "copilot")
+    heard = agent.converse("print it", agent.shell(REPORT))
+    assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 1)
+    assert value(agent, "SELECT count(*) FROM runs") == 1
+
+
+@pytest.mark.parametrize("kind", [Gemini, Copilot, OpenCode])
+def test_a_teammate_without_reflect_can_work(kind, tmp_path):
+    agent = kind(tmp_path)
+    programs = [shutil.copy(CLI.with_name(n), tmp_path / "bin") for n in ("reflect", "reflect-mcp")]
+    agent.run("reflect", "install", "--agent", agent.name)
+    agent.run("rm", *programs)
+    agent.converse("print it", agent.shell("touch done"))
+    assert (agent.project / "done").exists()
