@@ -2,11 +2,12 @@
  * where its links lead, so whatever it can steer is held inside it or reflect's data folder. */
 #include "host/place.h"
 
-#include "config/toml.h"
 #include "host/files.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+enum { LONGEST_CONFIG = 1024 * 1024 };
 
 /* Who chose the store's path. */
 enum chooser { CHOSEN_BY_DEFAULT, CHOSEN_BY_PROJECT, CHOSEN_BY_USER, CHOSEN_BY_ENVIRONMENT };
@@ -26,7 +27,7 @@ static const char *expand_home(struct arena *arena, const char *path) {
 static int apply_file(struct config *config, const char *path, enum config_source source,
                       const char **used, struct error *error) {
     struct buffer text = {0};
-    int code = path ? file_read(path, TOML_MAX_SIZE, &text, error) : SQLITE_NOTFOUND;
+    int code = path ? file_read(path, LONGEST_CONFIG, &text, error) : SQLITE_NOTFOUND;
     *used = code == SQLITE_NOTFOUND ? NULL : path;
     if (code == SQLITE_OK) {
         code = config_apply(config, buffer_span(&text), path, source, error);

@@ -1,9 +1,9 @@
 #include "host/workspace.h"
 
-#include "classify/classify.h"
 #include "host/files.h"
 #include "host/process.h"
 #include "host/spare.h"
+#include "parse/parse.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>

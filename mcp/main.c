@@ -94,10 +94,11 @@ static bool wait_for_events(const struct server *server, int input, int stop, in
     return poll(events, count, longest) > 0 && events[0].revents;
 }
 
-static bool do_idle_work(struct workspace *workspace) {
+static bool do_idle_work(struct server *server) {
+    struct workspace *workspace = &server->workspace;
     struct error ignored; /* the next call reports it */
-    return workspace_load(workspace, NULL, &ignored) == SQLITE_OK && trust_holds(workspace) &&
-           workspace_backfill(workspace);
+    return project_load(&server->project, workspace, &ignored) == SQLITE_OK &&
+           trust_holds(workspace) && workspace_backfill(workspace);
 }
 
 static void serve(struct server *server, int stop) {
@@ -111,7 +112,7 @@ static void serve(struct server *server, int stop) {
             read_input(server, &input);
             idle_from = monotonic_milliseconds() + IDLE_AFTER_MS;
         } else if (is_idle && server->has_idle_work) {
-            server->has_idle_work = do_idle_work(&server->workspace);
+            server->has_idle_work = do_idle_work(server);
         }
         step_evaluations(server, false);
     }
@@ -128,18 +129,22 @@ int main(int count, char **words) {
     if (count == 2 && strcmp(words[1], "--version") == 0) {
         return puts("reflect-mcp " REFLECT_VERSION) < 0;
     }
-    if (count > 1) {
+    bool has_project = count == 3 && strcmp(words[1], "--project") == 0;
+    if (count > 1 && !has_project) {
         bool is_help = strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0;
-        (void)fputs(
-            "Usage: reflect-mcp [--version]\n\nServes reflect's tools over MCP on stdin and "
-            "stdout.\n'reflect install' registers it with an agent.\n",
-            is_help ? stdout : stderr);
+        (void)fputs("Usage: reflect-mcp [--project FOLDER | --version]\n\nServes reflect's tools "
+                    "over MCP on stdin and "
+                    "stdout.\n'reflect install' registers it with an agent.\n",
+                    is_help ? stdout : stderr);
         return is_help ? 0 : 2;
     }
     store_tune_library();
     struct server server = {0};
     int stop = stop_on_signals();
+    project_name(&server.project, has_project ? words[2] : "");
+    project_start(&server.project, &server.workspace);
     serve(&server, stop);
     workspace_free(&server.workspace);
+    buffer_free(&server.project.folder);
     return 0;
 }

@@ -26,6 +26,8 @@ static void initialize(const struct request *request) {
         version = span_is(asked, handshake_versions[i]) ? handshake_versions[i] : version;
     }
     request->server->accepts_batches = strcmp(version, "2025-03-26") == 0;
+    project_hear_capabilities(&request->server->project,
+                              json_member(request->params, "capabilities"));
     request->server->needs_ids = strcmp(version, "2025-11-25") < 0;
     struct buffer members = {0};
     buffer_printf(&members, "\"protocolVersion\":\"%s\",\"serverInfo\":", version);
@@ -101,7 +103,7 @@ static void call_tool(const struct request *request) {
     struct workspace *workspace = &request->server->workspace;
     struct variables variables = {0};
     struct error error;
-    int code = workspace_load(workspace, NULL, &error);
+    int code = project_load(&request->server->project, workspace, &error);
     if (code == SQLITE_OK) {
         code = arguments_read(tool, arguments, &variables, &error);
     }
@@ -193,11 +195,17 @@ static void handle_message(struct server *server, const struct json *message, st
         request.to.id = id->source;
     }
     if (!method && (json_member(message, "result") || json_member(message, "error"))) {
-        return; /* a response, though nothing was asked */
+        if (project_hear_roots(&server->project, message)) {
+            project_start(&server->project, &server->workspace);
+        }
+        return;
     }
     if (method && !id) {
         if (strcmp(method, "notifications/cancelled") == 0) {
             cancel(server, json_member(request.params, "requestId"));
+        } else if (strcmp(method, "notifications/initialized") == 0 ||
+                   strcmp(method, "notifications/roots/list_changed") == 0) {
+            project_ask(&server->project);
         }
     } else if (!method || !request.to.id.data ||
                !span_is(span_of(json_text(json_member(message, "jsonrpc"))), "2.0")) {

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "evaluation.h"
+#include "project.h"
 
 enum { MAX_MESSAGE_BYTES = 32 * 1024 * 1024, MAX_RUNNING = 32 };
 
 /* Starts as {0}. */
 struct server {
+    struct project project;
     struct workspace workspace;
     bool needs_ids; /* in every reply, as before version 2025-11-25 */
     bool accepts_batches;

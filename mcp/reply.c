@@ -110,6 +110,12 @@ void notify(const char *method, struct buffer *params) {
     send_line(&message);
 }
 
+void ask_client(const char *id, const char *method) {
+    struct buffer message = {0};
+    buffer_printf(&message, "{\"jsonrpc\":\"2.0\",\"id\":%s,\"method\":\"%s\"}", id, method);
+    send_line(&message);
+}
+
 void batch_release(struct batch *batch) {
     if (!batch || --batch->holders > 0) {
         return;

@@ -38,6 +38,7 @@ void reply_error(const struct recipient *to, enum rpc_code code, const char *mes
                  const char *data);
 
 void notify(const char *method, struct buffer *params);
+void ask_client(const char *id, const char *method); /* `id` is JSON */
 void batch_release(struct batch *batch);
 
 /* Appends the server's name and version as an object. */

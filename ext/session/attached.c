@@ -23,14 +23,17 @@ static int check_statement(sqlite3_stmt *running, struct error *error) {
     int code = sql ? sqlite3_prepare_v2(db, sql, -1, &program, NULL) : SQLITE_NOMEM;
     sqlite3_free(sql);
     int written = 0;
-    while (program && written < FIRST_ATTACHED && (code = sqlite3_step(program)) == SQLITE_ROW) {
-        if (span_is(statement_text(program, OPCODE), "Transaction") &&
-            sqlite3_column_int(program, IS_WRITE)) {
+    bool has_trigger = false;
+    while (program && (code = sqlite3_step(program)) == SQLITE_ROW) {
+        struct span opcode = statement_text(program, OPCODE);
+        has_trigger |= span_is(opcode, "Program");
+        if (span_is(opcode, "Transaction") && sqlite3_column_int(program, IS_WRITE) &&
+            written < FIRST_ATTACHED) {
             written = sqlite3_column_int(program, DATABASE);
         }
     }
     sqlite3_finalize(program);
-    if (written >= FIRST_ATTACHED) {
+    if (written >= FIRST_ATTACHED && has_trigger) {
         return error_set(error, SQLITE_ERROR,
                          "reflect cannot write to the attached store '%s'; open it as the main "
                          "database, and attach the other",

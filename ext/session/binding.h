@@ -36,8 +36,6 @@ struct sql_function {
     int (*call)(struct sql_call *call);
 };
 
-/* One that a trigger calls to prepare a write is named reflect_prepare_..., and is then refused for
- * an attached store. */
 struct sql_table {
     const char *name;
     const char *columns;   /* separated by commas */

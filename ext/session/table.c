@@ -142,9 +142,7 @@ static int run(struct table *table, struct sql_call *call) {
     if (table->is_running) { /* only a store with a doctored schema gets here */
         return error_set(&call->error, SQLITE_ERROR, "%s calls itself", table->definition->name);
     }
-    int code = span_starts(span_of(table->definition->name), "reflect_prepare_")
-                   ? refuse_attached_write(table->session->db, &call->error)
-                   : SQLITE_OK;
+    int code = refuse_attached_write(table->session->db, &call->error);
     table->is_running = true;
     code = code == SQLITE_OK ? table->definition->call(call) : code;
     table->is_running = false;

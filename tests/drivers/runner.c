@@ -67,7 +67,8 @@ int main(int word_count, char **words) {
         return 2;
     }
     for (int i = 0; i < count; i++) {
-        if (log_reader_open("job", NULL, &runs[i].reader, &error) != SQLITE_OK) {
+        if (log_reader_start(NULL, &(struct log_source){.evaluator = "job"}, &runs[i].reader,
+                             &error) != SQLITE_OK) {
             return 1;
         }
         runs[i].runner = runner_start(&(struct runner_request){

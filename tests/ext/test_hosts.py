@@ -1,6 +1,7 @@
 """The extension in each program that people load it into."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -76,3 +77,15 @@ class TestLinking:
     def test_nothing_is_imported_that_ends_a_process_or_starts_one(self):
         banned = "exit _exit abort __assert_fail fork vfork system popen execve execvp posix_spawn"
         assert self.symbols("--undefined-only") & {*banned.split(), "posix_spawnp"} == set()
+
+
+def test_it_loads_under_any_file_name(tmp_path):
+    renamed = shutil.copy(EXTENSION, tmp_path / f"memory-linux-x86_64{EXTENSION.suffix}")
+    command = [
+        "sqlite3",
+        "-bail",
+        ":memory:",
+        f'.load "{renamed}"',
+        "SELECT reflect_confidence(2, 0)",
+    ]
+    assert subprocess.check_output(command, text=True) == "0.75\n"

@@ -64,6 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         server_handle_line(&server, span_take_until(&rest, '\n'));
     }
     workspace_free(&server.workspace);
+    buffer_free(&server.project.folder);
     unlink(store);
     check_replies();
     return 0;

@@ -13,9 +13,11 @@ PATIENCE_SECONDS = 180
 
 
 class Server:
-    def __init__(self, cwd, env=None, program=SERVER, version="2025-11-25", **options):
+    def __init__(
+        self, cwd, env=None, program=SERVER, version="2025-11-25", arguments=(), **options
+    ):
         self.process = subprocess.Popen(
-            [str(program)],
+            [str(program), *map(str, arguments)],
             cwd=cwd,
             env={**os.environ, **{key: str(text) for key, text in (env or {}).items()}},
             stdin=subprocess.PIPE,

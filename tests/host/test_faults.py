@@ -19,9 +19,10 @@ from stores import (
     run_script,
     seeded,
     server_under,
+    shell,
     store_in,
 )
-from support import SERVER, connect
+from support import FIXTURES, SERVER, connect
 
 OLD, NEW = "Close the pool", "Pin the compiler"
 NOBODY = 65534
@@ -254,6 +255,19 @@ def test_a_read_only_store_of_0_1_waits_for_its_migration(ordinary_user):
         assert list(store.parent.iterdir()) == [store] and store.read_bytes() == content
         store.chmod(0o600)
         assert server.call("get_reflection_stats")["total_reflections"] == 4
+
+
+def test_a_read_only_store_of_format_1_is_read_as_it_is(ordinary_user):
+    project, start = ordinary_user
+    store = store_in(project)
+    store.parent.mkdir()
+    shell(store, input=(FIXTURES / "stores/1.sql").read_text() + "PRAGMA journal_mode = WAL;")
+    content = store.read_bytes()
+    store.chmod(0o400)
+    with start() as server:
+        assert_refused(server, "is read-only")
+        assert [found["id"] for found in server.recall("pin node")] == ["node-22"]
+        assert list(store.parent.iterdir()) == [store] and store.read_bytes() == content
 
 
 class SmallDisk:

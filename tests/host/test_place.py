@@ -4,6 +4,7 @@ import os
 
 import pytest
 from places import find, git, make_repository, write
+from stores import reflect
 
 STORE = ".reflect/reflect.db"
 
@@ -183,3 +184,60 @@ def test_a_linked_gitignore_is_not_written_through(tmp_path, project):
     write(project / "reflect.toml", "storage.path = 'x.db'")
     assert find(project, "--prepare")["error"] is None
     assert outside.read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("make", [os.mkdir, lambda path: write(path, "")])
+def test_an_empty_git_folder_or_file_is_no_repository(tmp_path, project, make):
+    inner = write(tmp_path / "plain/file", "").parent
+    make(tmp_path / ".git")
+    assert location(inner) == at(inner, inner)
+    (project / "sub").mkdir()
+    make(project / "sub/.git")
+    assert location(project / "sub") == at(project, project)
+
+
+def test_the_search_stops_where_gits_does(project):
+    inner = write(project / "a/b/file", "").parent
+    assert location(inner, GIT_CEILING_DIRECTORIES=f"/none:{project}") == at(inner, inner)
+
+
+@pytest.mark.parametrize("name", ["library", 'a #1; "b" c'])
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_a_submodules_worktrees_share_a_store(tmp_path, project, name, is_sparse):
+    git(project, "submodule", "add", make_repository(tmp_path / "library"), name)
+    inner, linked = project / name, tmp_path / "linked"
+    git(inner, "worktree", "add", linked)
+    if is_sparse:
+        git(linked, "sparse-checkout", "init")
+    assert location(inner) == at(inner, inner)
+    assert location(linked) == at(linked, inner)
+
+
+@pytest.mark.parametrize("first_writer", ["main, alone", "main", "linked"])
+def test_the_worktrees_of_a_separate_git_directory_share_a_store(tmp_path, first_writer):
+    main, linked = tmp_path / "main", tmp_path / "linked"
+    git(tmp_path, "init", "--separate-git-dir", tmp_path / "repository", main)
+    git(main, "commit", "--allow-empty", "-m", "Start")
+    if first_writer == "main, alone":
+        reflect(main, "add", "Close the pool")
+        assert (main / STORE).exists()
+    git(main, "worktree", "add", linked)
+    if first_writer != "main, alone":
+        reflect(tmp_path / first_writer, "add", "Close the pool")
+    assert location(main)[1:] == location(linked)[1:]
+    assert "Close the pool" in reflect(linked, "list")
+
+
+def test_a_config_in_a_subfolder_gets_a_warning(project):
+    ignored = write(project / "app/reflect.toml", "not read")
+    (project / "app/src").mkdir()
+    [warning] = find(project / "app/src")["warnings"]
+    assert warning.startswith(f"{ignored} is ignored")
+    assert find(project)["warnings"] == []
+
+
+def test_doctor_names_a_store_that_is_passed_over(project, private_home):
+    reflect(project, "add", "Close the pool")
+    assert "passed over" not in reflect(project, "doctor")
+    write(private_home / ".config/reflect/reflect.toml", "storage.path = '~/all.db'")
+    assert f"{project / STORE} is passed over" in reflect(project, "doctor")

@@ -73,6 +73,20 @@ def test_a_bad_line_is_answered_and_the_next_is_served(server, line, code, echoe
     assert server.request("ping")["result"] == {}
 
 
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18"])
+def test_before_2025_11_25_every_error_has_an_id(tmp_path, version):
+    lines = {b"{": None, b"12": None, b'{"jsonrpc":"2.0","id":7,"method":"ping",}': 7}
+    with Server(tmp_path, version=version) as server:
+        for line, echoed_id in lines.items():
+            server.send_line(line)
+            assert server.receive()["id"] == echoed_id
+
+
+def test_from_2025_11_25_an_unreadable_id_is_left_out(server):
+    server.send_line(b"{")
+    assert "id" not in server.receive()
+
+
 @pytest.mark.parametrize("token", [0, -1, 2**70, "", 'a"\\é'])
 def test_an_id_is_echoed_unchanged(server, token):
     server.send_line(json.dumps({"method": "ping", "id": token, "jsonrpc": "2.0"}).encode() + b"\r")
