@@ -97,6 +97,10 @@ bool trust_allows_hook(struct workspace *workspace, struct buffer *notice) {
     struct error ignored;
     workspace->migrates_apart = true;
     if (trust_holds(workspace)) {
+        if (workspace->place.store_is_steered_outside &&
+            !has_record(&workspace->place, "trusted")) {
+            trust_set(workspace, true, &ignored); /* so that its runs are not searched again */
+        }
         return true;
     }
     if (notice && !has_record(&workspace->place, "told") &&

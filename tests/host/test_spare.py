@@ -91,3 +91,11 @@ def test_a_linked_worktree_and_a_store_of_another_name(project, tmp_path):
     reflect(tmp_path / "linked", "add", LESSON)
     assert "data/" in git(project, "clean", "-fdx")
     assert LESSON in reflect(tmp_path / "linked", "list")
+
+
+def test_doctor_warns_while_there_is_no_spare(project):
+    reflect(project, "add", LESSON)
+    shutil.rmtree(project / ".git/reflect")
+    assert "no spare" in reflect(project, "doctor")
+    reflect(project, "add", "Pin the compiler")
+    assert "no spare" not in reflect(project, "doctor")
