@@ -13,7 +13,7 @@ enum user_folder { IN_HOME, IN_XDG_CONFIG, IN_XDG_DATA, IN_APPLICATION_SETTINGS 
 enum event_kind {
     EVENT_OTHER,
     EVENT_START,
-    EVENT_CONTEXT_DROPPED, /* with no start event after it */
+    EVENT_BEFORE_COMPACTION, /* with no start event after it */
     EVENT_PROMPT,
     EVENT_BEFORE_COMMAND,
     EVENT_AFTER_COMMAND,

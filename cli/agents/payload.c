@@ -98,8 +98,7 @@ void read_streams(struct arena *arena, const struct json *response,
     command->output = arena_take(arena, &both);
 }
 
-/* At most the last `limit` bytes of a regular file, from the start of a line. */
-static struct span read_end(struct arena *arena, const char *path, size_t limit, bool *is_whole) {
+struct span read_file_end(struct arena *arena, const char *path, size_t limit, bool *is_whole) {
     int file = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (file < 0) {
         return (struct span){0};
@@ -123,7 +122,7 @@ static struct span read_end(struct arena *arena, const char *path, size_t limit,
 
 void read_output_file(struct arena *arena, const char *path, struct finished_command *command) {
     bool is_whole = false;
-    struct span text = read_end(arena, path, LARGEST_OUTPUT_FILE, &is_whole);
+    struct span text = read_file_end(arena, path, LARGEST_OUTPUT_FILE, &is_whole);
     command->output = text.data ? text : command->output;
     command->is_cut = !text.data || !is_whole;
 }
@@ -132,7 +131,7 @@ const struct json *find_recent_record(struct arena *arena, const struct json *pa
                                       size_t within_bytes, const char *text, const char *other) {
     bool is_whole = false;
     const char *path = text ? member_text(payload, "transcript_path").data : NULL;
-    for (struct span rest = read_end(arena, path, within_bytes, &is_whole); rest.size;) {
+    for (struct span rest = read_file_end(arena, path, within_bytes, &is_whole); rest.size;) {
         struct span line = last_line(rest);
         struct json *record = NULL;
         struct error ignored;

@@ -27,6 +27,9 @@ void read_exit_code(const struct json *number, struct ending *ending);
 void read_streams(struct arena *arena, const struct json *response,
                   struct finished_command *command);
 
+/* At most the last `limit` bytes of a regular file, from the start of a line; else absent. */
+struct span read_file_end(struct arena *arena, const char *path, size_t limit, bool *is_whole);
+
 /* Takes the output from the file that an agent put it in. When that is gone, or too large to read
  * whole, the command counts as cut. */
 void read_output_file(struct arena *arena, const char *path, struct finished_command *command);

@@ -121,10 +121,11 @@ const struct agent known_agents[] = {
             (const struct hook_event[]){
                 {"SessionStart", .kind = EVENT_START},
                 {"SubagentStart", EVENT_START, .mark = "agentName"},
-                {"PreCompact", .kind = EVENT_CONTEXT_DROPPED},
+                {"PreCompact", .kind = EVENT_BEFORE_COMPACTION},
                 {"UserPromptSubmit", .kind = EVENT_PROMPT},
                 {"PreToolUse", EVENT_BEFORE_COMMAND, .tools = "Bash"},
                 {"PostToolUse", EVENT_AFTER_COMMAND, "Bash", copilot_read_result, "toolResult"},
+                {"PostToolUse", EVENT_AFTER_COMMAND, "read_bash", .read_result = copilot_read_shell},
                 {"PostToolUse", EVENT_AFTER_EDIT, .tools = "Edit|Write"},
                 {0},
             },
@@ -172,10 +173,10 @@ const struct agent known_agents[] = {
         .dialect = JSON_WITH_TRAILING_COMMAS,
         .server_file = {".cursor/mcp.json", ".cursor/mcp.json"},
         .servers_key = "mcpServers",
-        /* It may start the user's servers in the home folder, and has no "cwd". */
+        /* It may start the user's servers in the home folder. */
         .server_entry = {"{" STDIO_SERVER "}",
-                         "{" STDIO_SERVER
-                         ",\"env\":{\"CLAUDE_PROJECT_DIR\":\"${workspaceFolder}\"}}"},
+                         "{\"type\":\"stdio\",\"command\":?command,"
+                         "\"args\":[\"--project\",\"${workspaceFolder}\"]}"},
         .hooks_file = {".cursor/hooks.json", ".cursor/hooks.json"},
         .hooks_layout = HOOKS_FLAT,
         .handler = "\"command\":?command,\"timeout\":10",
@@ -211,8 +212,9 @@ const struct agent known_agents[] = {
         .dialect = JSON_WITH_TRAILING_COMMAS,
         .server_file = {".vscode/mcp.json", "Code/User/mcp.json"},
         .servers_key = "servers",
-        /* It starts the user's servers in the home folder. */
-        .server_entry = {"{" STDIO_SERVER "}", "{" STDIO_SERVER ",\"cwd\":\"${workspaceFolder}\"}"},
+        /* It starts the user's servers in the home folder, where ours asks for the roots. With
+         * ${workspaceFolder} here, it would not start ours while no folder is open. */
+        .server_entry = {"{" STDIO_SERVER "}"},
         .approvals = "trust the server when asked",
     },
     {0},

@@ -67,6 +67,7 @@ void transcript_free(struct transcript *transcript) {
         arena_free(&transcript->waiting[i].arena);
     }
     buffer_free(&transcript->line);
+    arena_free(&transcript->record_arena);
     arena_free(&transcript->arena);
 }
 
@@ -101,7 +102,8 @@ void transcript_add(struct transcript *transcript, const struct finished_command
 
 void transcript_wait(struct transcript *transcript, const struct finished_command *step) {
     transcript->is_record_useful = true;
-    /* The oldest gives way only when none is free. */
+    transcript_resume(transcript, &(struct finished_command){.key = step->key}); /* a stale one */
+    /* A call gives way only when no place is free. */
     for (size_t i = 0; i < MOST_WAITING_CALLS && transcript->waiting[transcript->next_waiting].key;
          i++) {
         transcript->next_waiting = (transcript->next_waiting + 1) % MOST_WAITING_CALLS;

@@ -26,12 +26,14 @@ static const struct hook_event *row_of(const struct agent *agent, const struct j
     return NULL;
 }
 
-static const char *conversation_of(struct arena *arena, const struct agent *agent,
-                                   const struct json *payload) {
-    const char *keys = "conversation_id session_id sessionId";
-    const char *subagent = agent->find_subagent ? agent->find_subagent(arena, payload)
-                                                : member_text(payload, "agent_id").data;
-    return conversation_name(arena, member_text(payload, keys).data, subagent);
+static void read_conversation(struct arena *arena, const struct json *payload, struct event *event) {
+    const char *session = member_text(payload, "conversation_id session_id sessionId").data;
+    const char *subagent = member_text(payload, "agent_id").data;
+    if (event->agent->find_subagent) {
+        subagent = event->agent->find_subagent(arena, payload);
+        event->had_no_start = subagent;
+    }
+    event->conversation = conversation_name(arena, session, subagent);
 }
 
 /* An agent that has no id for a call gives the same time to each hook that it runs for it. */
@@ -141,7 +143,7 @@ int event_read(struct arena *arena, const struct agent *agent, struct span text,
     if (!event->directory) {
         event->directory = json_text(json_items(json_member(payload, "workspace_roots")));
     }
-    event->conversation = conversation_of(arena, event->agent, payload);
+    read_conversation(arena, payload, event);
     read_details(arena, payload, event);
     return arena->failed ? error_no_memory(error) : SQLITE_OK;
 }

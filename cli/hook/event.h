@@ -12,6 +12,7 @@ struct event {
     const char *conversation;
     bool keeps_context; /* a start that resumes */
     bool drops_context; /* a start after compaction */
+    bool had_no_start;  /* it is from a subagent that gets no start event */
     struct span prompt;
     struct finished_command command; /* before it runs, it has no result */
     const char **files;              /* that were edited */

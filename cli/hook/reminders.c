@@ -23,6 +23,10 @@ static int64_t first_key(const char *conversation) {
     return (int64_t)(span_hash(span_of(conversation)) >> 32 << SUBJECT_BITS);
 }
 
+static int64_t key_of(const char *conversation, const char *subject) {
+    return first_key(conversation) + (int64_t)(span_hash(span_of(subject)) >> (64 - SUBJECT_BITS));
+}
+
 static int add_reminder(struct reminders *all, const char *subject, const char *text,
                         struct error *error) {
     struct arena *arena = &all->variables.arena;
@@ -31,9 +35,7 @@ static int add_reminder(struct reminders *all, const char *subject, const char *
     if (!items || arena->failed) {
         return error_no_memory(error);
     }
-    int64_t hash = (int64_t)(span_hash(span_of(subject)) >> (64 - SUBJECT_BITS));
-    items[all->count++] =
-        (struct reminder){first_key(all->reminding->conversation) + hash, text, true};
+    items[all->count++] = (struct reminder){key_of(all->reminding->conversation, subject), text, true};
     all->items = items;
     return SQLITE_OK;
 }
@@ -106,14 +108,27 @@ bool reminder_is_new(struct workspace *workspace, const char *conversation, cons
     return is_new;
 }
 
-int reminders_forget(struct workspace *workspace, const char *conversation, struct error *error) {
+/* SQLITE_DONE when there was none. */
+static int forget(struct workspace *workspace, int64_t key, int64_t count, struct error *error) {
     struct variables variables = {0};
-    variables_set_int(&variables, "first_key", first_key(conversation));
-    variables_set_int(&variables, "key_count", (int64_t)1 << SUBJECT_BITS);
+    struct span found = {0};
+    variables_set_int(&variables, "first_key", key);
+    variables_set_int(&variables, "key_count", count);
     int code = workspace_script(workspace, ACCESS_LIGHT, "sql/hook/forget_reminders.sql",
-                                &variables, NULL, error);
+                                &variables, &found, error);
     variables_free(&variables);
-    return code;
+    return code == SQLITE_OK && !found.data ? SQLITE_DONE : code;
+}
+
+bool reminder_take(struct workspace *workspace, const char *conversation, const char *subject) {
+    struct error ignored;
+    workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
+    return forget(workspace, key_of(conversation, subject), 1, &ignored) == SQLITE_OK;
+}
+
+int reminders_forget(struct workspace *workspace, const char *conversation, struct error *error) {
+    int code = forget(workspace, first_key(conversation), (int64_t)1 << SUBJECT_BITS, error);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
 }
 
 void add_own_lines(struct buffer *out, struct span lines) {

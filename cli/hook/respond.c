@@ -34,6 +34,38 @@ static int drop_context(struct response *response) {
     return code == SQLITE_OK ? reminders_forget(workspace, conversation, response->error) : code;
 }
 
+/* An answer to this event reaches nobody, so the briefing waits for the next prompt. */
+static int before_compaction(struct response *response) {
+    int code = drop_context(response);
+    if (code == SQLITE_OK && path_exists(response->workspace.place.store)) {
+        reminder_is_new(&response->workspace, response->event->conversation, "compacted");
+    }
+    return code;
+}
+
+static bool has_event(const struct agent *agent, enum event_kind kind) {
+    const struct hook_event *row = agent->events;
+    while (row->name && row->kind != kind) {
+        row++;
+    }
+    return row->name;
+}
+
+/* For a context that no start event opened, the first event that can carries the briefing. */
+static bool owes_briefing(struct response *response) {
+    const struct event *event = response->event;
+    struct workspace *workspace = &response->workspace;
+    if (event->kind == EVENT_PROMPT) {
+        return has_event(event->agent, EVENT_BEFORE_COMPACTION) &&
+               path_exists(workspace->place.store) &&
+               reminder_take(workspace, event->conversation, "compacted");
+    }
+    return event->had_no_start &&
+           (event->kind == EVENT_AFTER_COMMAND || event->kind == EVENT_AFTER_EDIT) &&
+           path_exists(workspace->place.store) &&
+           reminder_is_new(workspace, event->conversation, "start");
+}
+
 static int start(struct response *response) {
     const struct event *event = response->event;
     struct buffer notice = {0};
@@ -98,7 +130,7 @@ static const struct {
     const char *parameter;
 } responses[] = {
     [EVENT_START] = {.respond = start},
-    [EVENT_CONTEXT_DROPPED] = {.respond = drop_context},
+    [EVENT_BEFORE_COMPACTION] = {.respond = before_compaction},
     [EVENT_PROMPT] = {prompt, "sql/hook/prompt.sql", "prompt"},
     [EVENT_BEFORE_COMMAND] = {before_command, "sql/hook/before_command.sql", "command"},
     [EVENT_AFTER_COMMAND] = {.respond = after_command},
@@ -129,7 +161,7 @@ static bool is_ours_to_answer(struct arena *arena, struct response *response, bo
         return false;
     }
     /* Before a command, any text would refuse it. */
-    bool may_speak = event->kind != EVENT_BEFORE_COMMAND && event->kind != EVENT_CONTEXT_DROPPED;
+    bool may_speak = event->kind != EVENT_BEFORE_COMMAND && event->kind != EVENT_BEFORE_COMPACTION;
     struct buffer notice = {0};
     bool is_trusted = trust_allows_hook(workspace, may_speak ? &notice : NULL);
     add_own_lines(response->text, arena_take(arena, &notice));
@@ -152,7 +184,8 @@ int hook_respond(struct arena *arena, const struct event *event, bool is_borrowe
     };
     int code = workspace_load(&response.workspace, event->directory, error);
     if (code == SQLITE_OK && is_ours_to_answer(arena, &response, is_borrowed)) {
-        code = responses[event->kind].respond(&response);
+        code = owes_briefing(&response) ? record_start(&response.workspace, text, error) : code;
+        code = code == SQLITE_OK ? responses[event->kind].respond(&response) : code;
     }
     workspace_free(&response.workspace);
     return code;

@@ -43,22 +43,12 @@ static void add_json_entry(struct visit *visit, struct json_file *file, const st
     buffer_free(&value);
 }
 
-/* The first member that the entry lacks, at any depth. `*entry` becomes the object that lacks it.
- */
-static const struct json *missing_member(const struct json **entry, const struct json *wanted) {
-    const struct json *object = *entry;
-    if (!json_has_type(object, JSON_OBJECT) || !json_has_type(wanted, JSON_OBJECT)) {
-        return NULL;
+static const struct json *missing_member(const struct json *entry, const struct json *wanted) {
+    const struct json *member = entry ? wanted->first : NULL;
+    while (member && json_member(entry, member->key)) {
+        member = member->next;
     }
-    for (const struct json *member = wanted->first; member; member = member->next) {
-        const struct json *present = json_member(object, member->key);
-        *entry = present ? present : object;
-        const struct json *missing = present ? missing_member(entry, member) : member;
-        if (missing) {
-            return missing;
-        }
-    }
-    return NULL;
+    return member;
 }
 
 static const struct json *entry_in(const struct visit *visit, const struct json_file *file) {
@@ -68,7 +58,7 @@ static const struct json *entry_in(const struct visit *visit, const struct json_
 static void complete_entry(struct visit *visit, struct json_file *file, const struct json *wanted) {
     for (;;) {
         const struct json *object = entry_in(visit, file);
-        const struct json *missing = missing_member(&object, wanted);
+        const struct json *missing = missing_member(object, wanted);
         if (!missing) {
             return;
         }
@@ -92,7 +82,7 @@ static int visit_json(struct visit *visit, struct error *error) {
     if (visit->action == ACTION_UNINSTALL && is_ours) {
         json_file_remove(&file, (const struct json *[]){file.root, servers, entry}, 3);
     } else if (visit->action == ACTION_LOOK) {
-        visit->is_incomplete = missing_member(&entry, wanted);
+        visit->is_incomplete = missing_member(entry, wanted);
     } else if (visit->action == ACTION_INSTALL) {
         if (servers && servers->type != JSON_OBJECT) {
             json_file_refuse(&file, servers, "must be an object");

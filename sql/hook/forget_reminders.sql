@@ -1,2 +1,2 @@
--- The agent has dropped a conversation's context, and with it what the hook said there.
-DELETE FROM reminders WHERE key BETWEEN :first_key AND :first_key + (:key_count - 1);
+-- Forgets one reminder, or all of a conversation's. Gives a row if there was any.
+DELETE FROM reminders WHERE key BETWEEN :first_key AND :first_key + (:key_count - 1) RETURNING key;

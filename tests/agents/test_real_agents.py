@@ -112,8 +112,8 @@ def test_a_subagent_is_a_conversation_under_a_users_install(kind, tmp_path):
         agent.shell(REPORT),
         ending,
     )
-    assert [LESSON in request for request in heard[:4]] == [False, True, False, True]
-    assert heard[2].count(ALWAYS) == (kind is not Gemini)
+    assert {1, 3} <= set(arrivals(heard, LESSON))
+    assert (heard[2].count(ALWAYS), heard[3].count(ALWAYS)) == (kind is not Gemini, 1)
     assert value(agent, "SELECT count(DISTINCT conversation) FROM runs") == 2
     assert json.loads(agent.reflect("learn", "--json"))["commands"] == 0
 
@@ -171,6 +171,18 @@ def test_copilot_with_claude_codes_hooks_counts_and_speaks_once(tmp_path, own_in
     heard = agent.converse("print it", agent.shell(REPORT))
     assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 1)
     assert value(agent, "SELECT count(*) FROM runs") == 1
+
+
+def test_copilot_reads_a_background_command(tmp_path):
+    agent = with_lessons(Copilot, tmp_path)
+    heard = agent.converse(
+        "print it",
+        agent.shell(f"sleep 2; {REPORT}", mode="async"),
+        Call("read_bash", {"shellId": "0", "delay": 60}),
+    )
+    assert arrivals(heard, LESSON) == [2]
+    agent.environment["REFLECT_DB"] = str(tmp_path / "new.db")
+    assert json.loads(agent.reflect("learn", "--json"))["commands"] == 1
 
 
 @pytest.mark.parametrize("kind", [Gemini, Copilot, OpenCode])

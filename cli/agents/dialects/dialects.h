@@ -14,6 +14,7 @@ result_reader claude_read_notification;
 result_reader codex_read_result;
 result_reader gemini_read_result;
 result_reader copilot_read_result;
+result_reader copilot_read_shell;
 result_reader opencode_read_result;
 result_reader cursor_read_result;
 result_reader cursor_read_failure;

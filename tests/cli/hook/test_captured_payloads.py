@@ -105,6 +105,18 @@ def test_a_background_command_is_recorded_at_its_notification(project, descripti
     ]
 
 
+def test_copilots_slow_command_is_recorded_when_its_shell_is_read(project, private_home):
+    agent = Agent(project, "copilot")
+    begun = captured("copilot", "transcript.jsonl", project).splitlines()[:6]
+    running = "<command with shellId: 0 is still running after 30 seconds.>"
+    text = "\n".join(begun).replace("<shellId: 0 completed with exit code 1>", running)
+    write(private_home / ".copilot/session-state/first/events.jsonl", text + "\n")
+    payload = agent.command_payload("", FAILS, 1) | {"tool_name": "read_bash"}
+    assert agent.send(payload | {"tool_input": {"shellId": "7"}}) == ""
+    assert LESSON in agent.send(payload | {"tool_input": {"shellId": "0"}})
+    assert agent.value("SELECT command FROM runs") == "pytest -q --tb=short"
+
+
 def test_a_command_that_timed_out_brings_lessons_and_closes_nothing(project):
     agent = Agent(project, "gemini")
     payload = special("gemini", 4, project)
@@ -126,6 +138,15 @@ def test_compaction_brings_everything_again_and_a_resume_nothing(project):
         assert agent.ran("pytest -q", FAILS, 1) == agent.edited("a.txt") == ""
         assert ALWAYS in agent.start(source="compact")
     assert agent.value("SELECT sum(contradiction_count) FROM lessons") == 0
+
+
+def test_copilot_is_briefed_at_the_first_prompt_after_compaction(project):
+    agent = Agent(project, "copilot")
+    reflect_in(project, "add", ALWAYS, "--always")
+    assert (LESSON in agent.ran("pytest -q", FAILS, 1), agent.prompt("go on")) == (True, "")
+    assert agent.send(agent.payload(hook_event_name="PreCompact")) == ""
+    assert [ALWAYS in agent.prompt("go on") for _ in range(2)] == [True, False]
+    assert LESSON in agent.ran("pytest -q", FAILS, 1)
 
 
 def test_each_subagent_is_briefed_and_shown_the_lesson_and_none_votes_it_down(project):

@@ -29,7 +29,7 @@ EVENTS = {
         "AfterTool": ["run_shell_command", "replace|write_file"],
     },
     "copilot": SHARED_EVENTS
-    | {"PreCompact": [None], "PreToolUse": ["Bash"], "PostToolUse": ["Bash", "Edit|Write"]},
+    | {"PreCompact": [None], "PreToolUse": ["Bash"], "PostToolUse": ["Bash", "read_bash", "Edit|Write"]},
     "cursor": {
         "sessionStart": [None],
         "beforeSubmitPrompt": [None],

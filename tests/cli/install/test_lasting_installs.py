@@ -116,16 +116,10 @@ def test_an_install_of_the_first_release_is_brought_up_to_date(project):
     assert len(hook_commands(settings)) == 1
 
 
-def test_an_editor_tells_the_users_server_its_workspace(project, private_home):
-    mine = {"command": str(SERVER), "env": {"A": "b"}}
-    path = write(private_home / ".cursor/mcp.json", json.dumps({"mcpServers": {"reflect": mine}}))
+def test_cursor_tells_the_users_server_its_workspace(project, private_home):
     reflect_in(project, "install", "--agent", "cursor", "--user")
-    environment = load(path)["mcpServers"]["reflect"]["env"]
-    assert environment == {"A": "b", "CLAUDE_PROJECT_DIR": "${workspaceFolder}"}
-    [file] = json.loads(reflect_in(project, "install", "--agent", "vscode", "--user", "--json"))[
-        "files"
-    ]
-    assert load(project / file["path"])["servers"]["reflect"]["cwd"] == "${workspaceFolder}"
+    entry = load(private_home / ".cursor/mcp.json")["mcpServers"]["reflect"]
+    assert entry["args"] == ["--project", "${workspaceFolder}"]
 
 
 @pytest.mark.plain_build
