@@ -125,7 +125,8 @@ const struct agent known_agents[] = {
                 {"UserPromptSubmit", .kind = EVENT_PROMPT},
                 {"PreToolUse", EVENT_BEFORE_COMMAND, .tools = "Bash"},
                 {"PostToolUse", EVENT_AFTER_COMMAND, "Bash", copilot_read_result, "toolResult"},
-                {"PostToolUse", EVENT_AFTER_COMMAND, "read_bash", .read_result = copilot_read_shell},
+                {"PostToolUse", EVENT_AFTER_COMMAND, "read_bash",
+                 .read_result = copilot_read_shell},
                 {"PostToolUse", EVENT_AFTER_EDIT, .tools = "Edit|Write"},
                 {0},
             },
@@ -174,9 +175,8 @@ const struct agent known_agents[] = {
         .server_file = {".cursor/mcp.json", ".cursor/mcp.json"},
         .servers_key = "mcpServers",
         /* It may start the user's servers in the home folder. */
-        .server_entry = {"{" STDIO_SERVER "}",
-                         "{\"type\":\"stdio\",\"command\":?command,"
-                         "\"args\":[\"--project\",\"${workspaceFolder}\"]}"},
+        .server_entry = {"{" STDIO_SERVER "}", "{\"type\":\"stdio\",\"command\":?command,"
+                                               "\"args\":[\"--project\",\"${workspaceFolder}\"]}"},
         .hooks_file = {".cursor/hooks.json", ".cursor/hooks.json"},
         .hooks_layout = HOOKS_FLAT,
         .handler = "\"command\":?command,\"timeout\":10",

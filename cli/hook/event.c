@@ -26,7 +26,8 @@ static const struct hook_event *row_of(const struct agent *agent, const struct j
     return NULL;
 }
 
-static void read_conversation(struct arena *arena, const struct json *payload, struct event *event) {
+static void read_conversation(struct arena *arena, const struct json *payload,
+                              struct event *event) {
     const char *session = member_text(payload, "conversation_id session_id sessionId").data;
     const char *subagent = member_text(payload, "agent_id").data;
     if (event->agent->find_subagent) {

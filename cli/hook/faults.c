@@ -21,10 +21,12 @@ const char *fault_log_path(struct arena *arena) {
                      "reflect/hook.log");
 }
 
+/* From the top down, since folder_make allocates when a parent is missing. */
 static void make_parents(char *path) {
+    struct error ignored;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, S_IRWXU);
+        folder_make(path, S_IRWXU, &ignored);
         *slash = '/';
     }
 }

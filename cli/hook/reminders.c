@@ -35,7 +35,8 @@ static int add_reminder(struct reminders *all, const char *subject, const char *
     if (!items || arena->failed) {
         return error_no_memory(error);
     }
-    items[all->count++] = (struct reminder){key_of(all->reminding->conversation, subject), text, true};
+    items[all->count++] =
+        (struct reminder){key_of(all->reminding->conversation, subject), text, true};
     all->items = items;
     return SQLITE_OK;
 }

@@ -29,7 +29,11 @@ EVENTS = {
         "AfterTool": ["run_shell_command", "replace|write_file"],
     },
     "copilot": SHARED_EVENTS
-    | {"PreCompact": [None], "PreToolUse": ["Bash"], "PostToolUse": ["Bash", "read_bash", "Edit|Write"]},
+    | {
+        "PreCompact": [None],
+        "PreToolUse": ["Bash"],
+        "PostToolUse": ["Bash", "read_bash", "Edit|Write"],
+    },
     "cursor": {
         "sessionStart": [None],
         "beforeSubmitPrompt": [None],
