@@ -2,9 +2,21 @@
 
 #include <limits.h>
 
+/* Needles and lines are short, so memmem's table would cost more than the search. */
 size_t span_find(struct span text, const char *needle) {
-    const char *found = text.size ? memmem(text.data, text.size, needle, strlen(needle)) : NULL;
-    return found ? (size_t)(found - text.data) : SPAN_NOT_FOUND;
+    size_t size = strlen(needle);
+    if (!size || size > text.size) {
+        return !size && text.size ? 0 : SPAN_NOT_FOUND;
+    }
+    size_t anchor = needle[0] == ' ' && size > 1; /* a space is too common to look for */
+    const char *end = text.data + text.size - size + anchor + 1;
+    for (const char *at = text.data + anchor; (at = memchr(at, needle[anchor], (size_t)(end - at)));
+         at++) {
+        if (at[size - 1 - anchor] == needle[size - 1] && memcmp(at - anchor, needle, size) == 0) {
+            return (size_t)(at - anchor - text.data);
+        }
+    }
+    return SPAN_NOT_FOUND;
 }
 
 bool span_has(struct span text, const char *needle) {

@@ -1,6 +1,12 @@
 #include "parse/findings.h"
 
-enum { BUCKET_COUNT = 2048, LATEST_KEPT = 100, MAX_LOGGED = 2000, LONGEST_SEARCH = 256 };
+enum {
+    FEW_BUCKETS = 256,
+    MANY_BUCKETS = 1 << 16,
+    LATEST_KEPT = 100,
+    MAX_LOGGED = 2000,
+    LONGEST_SEARCH = 256
+};
 
 static uint64_t mix(uint64_t hash, uint64_t value) {
     return (hash ^ value) * 0x9e3779b97f4a7c15U + 1;
@@ -13,11 +19,11 @@ static uint64_t key_of(const struct draft *draft) {
         key = mix(key, span_hash(field_span(&draft->message)));
         key = mix(mix(key, (uint64_t)draft->line), (uint64_t)draft->column);
     }
-    return key;
+    return key | 1; /* 0 is for a finding that cannot recur */
 }
 
 static struct finding **bucket_of(struct findings *findings, uint64_t key) {
-    return &findings->buckets[(key ^ (key >> 32)) % BUCKET_COUNT];
+    return &findings->buckets[(key ^ (key >> 32)) & (findings->bucket_count - 1)];
 }
 
 /* The oldest finding of this test that lacks such a mention (tests may share a name), or else one
@@ -118,13 +124,42 @@ static struct finding *make_room(struct findings *findings, const struct draft *
     return finding;
 }
 
+static void link_finding(struct findings *findings, struct finding *finding) {
+    finding->next = *bucket_of(findings, finding->key);
+    *bucket_of(findings, finding->key) = finding;
+}
+
+/* The table starts small, since most logs have few findings, and grows once. */
+static bool fit_buckets(struct findings *findings) {
+    size_t count = findings->serial < FEW_BUCKETS ? FEW_BUCKETS : MANY_BUCKETS;
+    if (count == findings->bucket_count) {
+        return true;
+    }
+    struct finding **buckets = arena_alloc(&findings->arena, count * sizeof(struct finding *));
+    if (!buckets) {
+        return false;
+    }
+    findings->buckets = buckets;
+    findings->bucket_count = count;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t i = 0; i < findings->lists[kind].count; i++) {
+            if (findings->lists[kind].items[i]->key) {
+                link_finding(findings, findings->lists[kind].items[i]);
+            }
+        }
+    }
+    return true;
+}
+
 bool findings_add(struct findings *findings, struct parser *parser) {
     struct draft *draft = &parser->draft;
-    draft->cause_rank = draft->line ? 0 : draft->cause_rank; /* with a place it is a diagnostic */
-    if (!findings->buckets) {
-        findings->buckets = arena_alloc(&findings->arena, BUCKET_COUNT * sizeof(struct finding *));
+    if (draft->proof == PROOF_GUESS && !draft->message.size && !draft->test.size) {
+        return true;
     }
-    if (!findings->buckets) {
+    if (draft->line && draft->proof != PROOF_GUESS) {
+        draft->cause_rank = 0; /* with a place it is a diagnostic like any other */
+    }
+    if (!fit_buckets(findings)) {
         return false;
     }
     bool can_recur = draft->mention != MENTION_NONE || parser->format->repeats;
@@ -155,8 +190,7 @@ bool findings_add(struct findings *findings, struct parser *parser) {
                                 .cause_rank = draft->cause_rank,
                                 .serial = draft->serial};
     if (can_recur) {
-        finding->next = *bucket_of(findings, key);
-        *bucket_of(findings, key) = finding;
+        link_finding(findings, finding);
     }
     parser->found += !draft->is_warning;
     return merge(finding, draft);

@@ -32,6 +32,7 @@ struct findings {
     struct arena arena;
     struct finding_list lists[KIND_COUNT];
     struct finding **buckets;
+    size_t bucket_count;
     size_t serial; /* of the latest draft */
 };
 

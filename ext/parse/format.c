@@ -281,7 +281,7 @@ void tool_ended(struct parser *parser, int errors, struct span summary) {
     }
     if (!host_of(parser)) {
         parser->log->closer = parser;
-        parser->log->closed_at = parser->log->position;
+        parser->closed_at = parser->log->position;
     }
 }
 
@@ -296,7 +296,7 @@ void tests_tally(struct parser *parser, int passed, int failed, struct span summ
         parser->has_tally = true;
         parser->passed += passed;
         parser->failed += failed;
-        parser->log->last_tally_at = parser->log->position;
+        parser->tally_at = parser->log->position;
         if (parser->log->run_failed_source == parser->log->source &&
             !parser->log->failed_outside_tests) {
             parser->log->run_failed = false; /* a test only printed it */

@@ -108,7 +108,7 @@ struct parser {
     int64_t counted;        /* errors, by the tool's summaries */
     int64_t found;          /* errors, by us */
     bool has_errors;        /* among those that the verdict counts */
-    size_t tests_ended_at;
+    size_t tests_ended_at, tally_at, closed_at;
     struct field failure; /* a closing line that reports failure */
     size_t failed_at;
     const struct parser *failure_host;

@@ -7,15 +7,18 @@ enum { DECODED_SLICE = 1 << 16, TAIL_SIZE = 8192, MAX_BINARY_LINE = 1 << 22 };
 
 /* Makes no-break and thin spaces plain, and drops byte order marks. */
 static void simplify_spaces(struct buffer *text) {
+    static const char *const odd[] = {"\u00a0", "\u2009", "\u202f", "\ufeff", NULL};
+    if (!has_any(buffer_span(text), odd)) {
+        return;
+    }
     size_t size = 0;
     for (struct span rest = buffer_span(text); rest.size;) {
-        char first = rest.data[0];
-        if (first & 0x80 && take_any(&rest, LIST("\u00a0", "\u2009", "\u202f"))) {
-            text->data[size++] = ' ';
-        } else if (!span_take(&rest, "\ufeff")) {
-            text->data[size++] = first;
-            rest = span_from(rest, 1);
+        if (span_take(&rest, "\ufeff")) {
+            continue;
         }
+        bool is_space = take_any(&rest, odd);
+        text->data[size++] = (char)(is_space ? ' ' : rest.data[0]);
+        rest = span_from(rest, !is_space);
     }
     buffer_truncate(text, size);
 }
@@ -33,7 +36,7 @@ static struct span last_drawing(struct span text) {
 }
 
 static void give_cleaned(struct lines *lines, struct span raw) {
-    for (size_t i = 0; i < raw.size; i++) {
+    for (size_t i = memchr(raw.data, 0, raw.size) ? 0 : raw.size; i < raw.size; i++) {
         lines->nul_count += !raw.data[i];
     }
     if (lines->is_in_report || (span_has(raw, "<testsuite") && span_has(raw, "<testcase"))) {

@@ -16,10 +16,8 @@ struct log {
     struct parser *paused;     /* whose last line, with nothing after it, left no work open */
     struct findings findings;
     size_t position;
-    size_t closed_at;
-    size_t last_tally_at;
-    size_t last_pass_at;  /* of the last closing report by a tool that had not failed */
-    struct field above;   /* the last line with text */
+    size_t suspect_at, lines_before_suspect; /* of the last line that sounds like a failure */
+    struct field above;                      /* the last line with text */
     struct field heading; /* the last line without indentation that no format took */
     bool run_failed;
     bool failed_outside_tests; /* so no test can have merely printed it */
@@ -28,7 +26,7 @@ struct log {
     const char *unreadable; /* NULL, or why the text cannot be read */
     struct error warning;   /* about a regex that was skipped, or empty */
     bool skipped_regex;     /* so a line may have gone unread */
-    bool has_text;
+    size_t text_lines;      /* but for a package manager's echo of its script */
     bool is_cut;
     bool is_out_of_memory;
 };

@@ -152,15 +152,15 @@ static void keep_line(struct field *field, struct span text) {
 
 /* One tool's closing report does not speak for what follows it. */
 static void note_text(struct log *log, const struct line *line, const struct parser *taker) {
-    if (log->closed_at != log->position) {
-        log->closer = taker == log->closer || line->is_harmless ? log->closer : NULL;
-    } else if (log->closer && !log->closer->failure.size && !log->run_failed) {
-        log->last_pass_at = log->position;
+    bool is_taken = taker && taker->format != log->catalog->fallback;
+    bool is_own = is_taken && taker == log->closer;
+    if (log->closer && log->closer->closed_at != log->position && !is_own && !line->is_harmless) {
+        log->closer = NULL;
     }
     log->is_cut |= marks_cut(line->body);
-    log->has_text = log->has_text || !starts_with_any(line->body, LIST("> ", "$ "));
+    log->text_lines += !span_starts(line->body, "> ") && !span_starts(line->body, "$ ");
     keep_line(&log->above, line->text);
-    if (!taker && !line->indent) {
+    if (!is_taken && !line->indent) {
         keep_line(&log->heading, line->text);
     }
 }

@@ -199,6 +199,40 @@ bool take_place(struct span *text, struct place *place) {
     return false;
 }
 
+static bool is_host(struct span file) {
+    return span_has(file, "://")
+               ? !span_starts(file, "file:")
+               : ends_with_any(file, LIST(".com", ".org", ".net", ".io", ".dev", ".local"));
+}
+
+bool find_place(struct span text, struct place *place) {
+    static const char *const separators = " \t([<{\"'`=,";
+    for (text = span_head(text, LONGEST_PATH); text.size;) {
+        size_t size = 0;
+        while (size < text.size && !strchr(separators, text.data[size])) {
+            size++;
+        }
+        struct span word = span_head(text, size);
+        struct span rest = span_from(text, size);
+        text = span_from(rest, 1);
+        if (take_place(&word, place) && !is_host(place->file)) {
+            return true;
+        }
+        *place = (struct place){.file = word};
+        if (drop_suffix(&place->file, ":line") && span_take(&rest, " ") &&
+            span_take_int(&rest, &place->line)) {
+            return true;
+        }
+        drop_suffix(&place->file, ":");
+        take_any(&rest, LIST("\"", "'"));
+        if (take_any(&rest, LIST(", line ", " line ", " on line ", ", at line ")) &&
+            span_take_int(&rest, &place->line) && looks_like_path(place->file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool is_library_file(struct span file) {
     static const char *const folders[] = {
         "site-packages/", "dist-packages/",    "node_modules/",    "/lib/python",

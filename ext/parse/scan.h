@@ -50,6 +50,9 @@ bool looks_like_path(struct span text);
 /* Steps over "file:1", "file:1:2", "file(1,2)" or "file:[1,2]". */
 bool take_place(struct span *text, struct place *place);
 
+/* Finds the first place anywhere in a sentence or a stack frame, also as "file, line 1". */
+bool find_place(struct span text, struct place *place);
+
 /* Whether the file belongs to a dependency or a runtime rather than to the user. */
 bool is_library_file(struct span file);
 

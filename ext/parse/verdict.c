@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { FEWEST_SPACES_IN_SENTENCE = 3, LAST_LINES = 3 };
+
 struct judgement {
     struct log *log;
     const struct ending *ending;
@@ -12,6 +14,8 @@ struct judgement {
     const struct finding **chosen;
     size_t count;
     size_t errors;
+    size_t last_tally_at;        /* of a test runner */
+    size_t last_pass_at;         /* of a closing report by a tool that did not fail */
     const struct parser *only;   /* the named parser, when it explains the failure alone */
     const struct finding *cause; /* when no format found an error, the line that stands for one */
 };
@@ -29,8 +33,11 @@ static bool reported_failure(const struct parser *parser) {
 
 static bool ended_badly(const struct judgement *judgement) {
     const struct ending *ending = judgement->ending;
-    return ending->fault || (ending->has_exit_code && ending->exit_code != 0) ||
-           judgement->log->run_failed;
+    const struct log *log = judgement->log;
+    bool ends_in_complaint = log->suspect_at > judgement->last_pass_at && !log->closer &&
+                             log->text_lines <= log->lines_before_suspect + LAST_LINES;
+    return ending->fault || (ending->has_exit_code && ending->exit_code != 0) || log->run_failed ||
+           (!ending->has_exit_code && ends_in_complaint);
 }
 
 static bool any_tool_failed(const struct log *log) {
@@ -40,6 +47,25 @@ static bool any_tool_failed(const struct log *log) {
         }
     }
     return false;
+}
+
+/* The fallback cannot tell tools apart, so only its tally of tests excuses what came before, and
+ * not once anything has failed. */
+static void find_closing_reports(struct judgement *judgement) {
+    const struct log *log = judgement->log;
+    for (const struct parser *parser = log->parsers; parser; parser = parser->next) {
+        bool is_fallback = parser->format == log->catalog->fallback;
+        size_t closed_at = is_fallback ? parser->tally_at : parser->closed_at;
+        if (is_fallback && log->run_failed) {
+            continue;
+        }
+        if (parser->tally_at > judgement->last_tally_at) {
+            judgement->last_tally_at = parser->tally_at;
+        }
+        if (!parser->failure.size && closed_at > judgement->last_pass_at) {
+            judgement->last_pass_at = closed_at;
+        }
+    }
 }
 
 static bool was_printed_by_test(const struct finding *finding) {
@@ -54,7 +80,7 @@ static bool is_excused(const struct judgement *judgement, const struct finding *
     if (finding->proof == PROOF_FIRM) {
         return false;
     }
-    return finding->proof == PROOF_GUESS || judgement->log->last_tally_at > finding->position ||
+    return finding->proof == PROOF_GUESS || judgement->last_tally_at > finding->position ||
            (finding->proof == PROOF_LOGGED && exited_cleanly(judgement->ending) &&
             !finding->diagnostic.is_warning);
 }
@@ -77,7 +103,15 @@ static bool is_named_error(const struct judgement *judgement, const struct findi
 static bool is_of_failed_tool(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
            (reported_failure(finding->parser) && finding->proof != PROOF_GUESS &&
-            (finding->proof != PROOF_LOGGED || finding->position > judgement->log->last_tally_at));
+            (finding->proof != PROOF_LOGGED || finding->position > judgement->last_tally_at));
+}
+
+/* Of a failed run, a guess is believed that has a test or a column beside its line. */
+static bool is_likely(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) ||
+           ((finding->diagnostic.test || finding->diagnostic.column) && finding->diagnostic.line &&
+            !was_printed_by_test(finding) && finding->position > judgement->last_tally_at &&
+            !judgement->only);
 }
 
 static bool is_guess_of_failed_tool(const struct judgement *judgement,
@@ -88,7 +122,7 @@ static bool is_guess_of_failed_tool(const struct judgement *judgement,
 /* What a test printed explains nothing once its runner has reported on it. */
 static bool is_unreported_error(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           (!finding->diagnostic.is_warning && finding->position >= judgement->log->last_tally_at &&
+           (!finding->diagnostic.is_warning && finding->position >= judgement->last_tally_at &&
             !any_tool_failed(judgement->log));
 }
 
@@ -148,10 +182,12 @@ static void choose_cause(struct judgement *judgement, bool has_failed, enum proo
     const struct finding *best = NULL;
     for (size_t i = 0; i < causes->count; i++) {
         const struct finding *finding = causes->items[i];
+        bool is_recent =
+            finding->proof == PROOF_FIRM ||
+            (finding->position > judgement->last_pass_at &&
+             (finding->position > judgement->last_tally_at || reported_failure(finding->parser)));
         bool counts = has_failed ? !was_printed_by_test(finding) : !is_excused(judgement, finding);
-        if (counts && finding->proof <= weakest &&
-            (finding->proof == PROOF_FIRM || finding->position > log->last_pass_at) &&
-            is_better_cause(finding, best)) {
+        if (counts && finding->proof <= weakest && is_recent && is_better_cause(finding, best)) {
             best = finding;
         }
     }
@@ -166,12 +202,17 @@ static void choose_cause(struct judgement *judgement, bool has_failed, enum proo
 /* The best evidence there is: the named tool's errors, else any tool's own report, else what was
  * logged, and for a failure that is still unexplained whatever was passed over. */
 static void choose_findings(struct judgement *judgement) {
+    find_closing_reports(judgement);
+    bool has_failed =
+        (ended_badly(judgement) || any_tool_failed(judgement->log)) && !judgement->ending->fault;
     choose(judgement, is_named_error);
     judgement->only = judgement->errors ? judgement->log->named : NULL;
     choose(judgement, is_firm_error);
-    choose(judgement, judgement->errors ? is_surely_counted : counts);
-    bool has_failed = ended_badly(judgement) || any_tool_failed(judgement->log);
-    has_failed &= !judgement->ending->fault;
+    if (judgement->errors) {
+        choose(judgement, is_surely_counted);
+    } else {
+        choose(judgement, has_failed ? is_likely : counts);
+    }
     if (!judgement->errors && has_failed) {
         choose(judgement, is_of_failed_tool);
     }
@@ -236,6 +277,17 @@ static void add_error(struct judgement *judgement, struct diagnostic *diagnostic
     judgement->errors++;
 }
 
+/* A program that fails after printing one sentence has most likely said why. */
+static bool is_lone_complaint(const struct log *log, struct span tail) {
+    size_t spaces = 0;
+    for (size_t i = 0; i < tail.size; i++) {
+        spaces += tail.data[i] == ' ';
+    }
+    return log->text_lines == 1 && spaces >= FEWEST_SPACES_IN_SENTENCE && !log->run_failed &&
+           !log->closer && !log->unreadable && ascii_is_alpha(tail.data[0]) &&
+           !has_any(tail, LIST("\n", "\t", "exit"));
+}
+
 /* Gives an error to each failure that has none. */
 static void explain_failures(struct judgement *judgement, struct diagnostic *diagnostics,
                              struct span tail) {
@@ -257,6 +309,7 @@ static void explain_failures(struct judgement *judgement, struct diagnostic *dia
         char silent[sizeof "exit code -2147483648 and no output"];
         sqlite3_snprintf(sizeof silent, silent, "exit code %d and no output", ending->exit_code);
         add_error(judgement, diagnostics, evaluator, tail.size ? tail : span_of(silent));
+        diagnostics[judgement->report->count - 1].is_vague = !is_lone_complaint(log, tail);
     }
 }
 
@@ -367,7 +420,7 @@ static void conclude(struct judgement *judgement) {
                           !log->is_cut && !log->unreadable && !judgement->ending->fault &&
                           !report->omitted;
     report->ran_no_test = totals.ran_no_test;
-    report->is_silent = !judgement->log->has_text;
+    report->is_silent = !log->text_lines;
     report->summary = summarize(judgement, &totals);
 }
 

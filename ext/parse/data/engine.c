@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-enum { LONGEST_MATCHED = 4096, USUAL_MESSAGE_LINES = 4 };
+enum { LONGEST_MATCHED = 4096, USUAL_MESSAGE_LINES = 4, MOST_UNSURE_LINES = 40 };
 
 /* What a `context` line held, for the diagnostics after it. */
 struct context {
@@ -115,7 +115,7 @@ static bool starts_like(struct span word, const char *const *starts) {
 static void set_severity(struct draft *draft, struct span word) {
     if (word.size) {
         draft->is_warning =
-            starts_like(word, LIST("w", "minor", "style", "convention", "refactor"));
+            starts_like(word, LIST("w", "⚠", "minor", "style", "convention", "refactor"));
         draft->is_open =
             draft->is_warning || !starts_like(word, LIST("not", "info", "hint", "help"));
     }
@@ -150,11 +150,15 @@ static bool begin_diagnostic(struct parser *parser, const struct line_pattern *p
     }
     struct draft *draft =
         draft_begin(parser, entry->has_stage ? entry->stage : STAGE_LATE_CHECKS, (struct span){0});
+    fill(&draft->message, entry->message, captures, GROUP_MESSAGE);
     struct place place = place_of(captures);
+    if (pattern->role == ROLE_CAUSE && !place.line &&
+        !find_place(field_span(&draft->message), &place)) {
+        place = place_of(captures);
+    }
     draft_set_place(draft, &place);
     draft->is_in_library = entry->patterns[ROLE_CONTINUES] && entry->proof != PROOF_FIRM &&
                            is_library_file(place.file);
-    fill(&draft->message, entry->message, captures, GROUP_MESSAGE);
     fill(&draft->code, entry->code, captures, GROUP_CODE);
     draft->mention = pattern->role == ROLE_FAILED_TEST ? MENTION_LIST : MENTION_NONE;
     add_test(draft, entry, captures->texts[GROUP_TEST]);
@@ -182,12 +186,14 @@ static void continue_message(struct parser *parser, const struct captures *captu
     struct span first = span_trim(captures->texts[GROUP_MESSAGE]);
     struct span more = span_trim(captures->texts[GROUP_MORE]);
     struct span wrapped = span_trim(captures->texts[GROUP_WRAPPED]);
+    /* A cause is one line, unless that only announces the next. */
+    bool is_whole = parser->draft.cause_rank && !span_ends(field_span(message), ":");
     if (!message->size) {
         field_set(message, first.size ? first : more.size ? more : wrapped);
         block->message_lines = block->follows_message = message->size > 0;
     } else if (more.size && block->follows_message && block->message_lines++ < most) {
         field_add(message, "\n", more);
-    } else if (wrapped.size && block->follows_message) {
+    } else if (wrapped.size && block->follows_message && !is_whole) {
         field_add(message, " ", wrapped);
     } else {
         block->follows_message = false;
@@ -214,7 +220,9 @@ static bool continue_block(struct parser *parser, const struct line *line) {
     if (parser->block.source != log->source) {
         return false; /* another task's line, in between */
     }
-    if (parser->block.serial != draft->serial ||
+    bool is_too_far =
+        draft->proof >= PROOF_LOGGED && log->position > draft->position + MOST_UNSURE_LINES;
+    if (parser->block.serial != draft->serial || is_too_far ||
         any_matches(log, entry->patterns[ROLE_UNTIL], line->text, &captures) ||
         (line->body.size &&
          !any_matches(log, entry->patterns[ROLE_CONTINUES], line->text, &captures))) {
@@ -249,6 +257,7 @@ static void close_report(struct parser *parser, enum role role, const struct cap
     }
     if (has_failed && parser->format == parser->log->catalog->fallback) {
         run_failed(parser); /* of a tool that we don't know, so what came before may explain it */
+        parser->log->closer = NULL;
         return;
     }
     if (captures->counts_tests) {
@@ -283,6 +292,10 @@ static void note_line(struct parser *parser, struct line *line) {
         if (matches(parser->log, pattern, line->text, &captures)) {
             parser->is_open |= pattern->role == ROLE_OPENS;
             parser->is_partial |= pattern->role == ROLE_STOPPED;
+            if (pattern->role == ROLE_SUSPECT && !parser->log->running) {
+                parser->log->suspect_at = parser->log->position;
+                parser->log->lines_before_suspect = parser->log->text_lines;
+            }
             if (pattern->role == ROLE_CONTEXT) {
                 keep_context(parser, &captures);
             }
@@ -290,17 +303,34 @@ static void note_line(struct parser *parser, struct line *line) {
     }
 }
 
+static bool is_in_error(const struct parser *parser) {
+    const struct draft *draft = &parser->draft;
+    return parser->block.entry && parser->block.serial == draft->serial && draft->is_open &&
+           !draft->is_warning;
+}
+
 /* Some runners name a test after its error. */
 static bool names_block(struct parser *parser, const struct captures *captures) {
     struct draft *draft = &parser->draft;
-    if (!parser->block.entry || parser->block.serial != draft->serial || !draft->is_open ||
-        draft->is_warning || draft->test.size) {
+    if (!is_in_error(parser) || draft->test.size) {
         return false;
     }
     add_test(draft, parser->block.entry, captures->texts[GROUP_TEST]);
     draft->proof = PROOF_FIRM;
     draft->cause_rank = 0;
     parser->block.entry = NULL;
+    return true;
+}
+
+/* Some tools give the test or the place first, and the cause on a later line. */
+static bool explains_block(struct parser *parser, const struct entry *entry,
+                           const struct captures *captures) {
+    struct draft *draft = &parser->draft;
+    if (!is_in_error(parser) || draft->message.size) {
+        return false;
+    }
+    fill(&draft->message, entry->message, captures, GROUP_MESSAGE);
+    draft->proof = draft->line && entry->proof < draft->proof ? entry->proof : draft->proof;
     return true;
 }
 
@@ -311,6 +341,7 @@ static bool take_line(struct parser *parser, struct line_pattern *pattern, struc
     }
     if (pattern->role <= ROLE_CAUSE) {
         return (pattern->role == ROLE_FAILED_TEST && names_block(parser, &captures)) ||
+               (pattern->role == ROLE_CAUSE && explains_block(parser, pattern->entry, &captures)) ||
                begin_diagnostic(parser, pattern, &captures);
     }
     if (pattern->role == ROLE_IGNORE) {

@@ -14,17 +14,17 @@ static size_t position_in(const char *const *words, struct span word) {
 }
 
 enum role role_named(struct span key) {
-    return (enum role)position_in(LIST("opens", "context", "stopped", "diagnostic", "failed_test",
-                                       "cause", "passed", "failed", "summary", "unsettled",
-                                       "tests_start", "ignore", "command", "continues", "until",
-                                       "above", "heading"),
+    return (enum role)position_in(LIST("opens", "context", "suspect", "stopped", "diagnostic",
+                                       "failed_test", "cause", "passed", "failed", "summary",
+                                       "unsettled", "tests_start", "ignore", "command", "continues",
+                                       "until", "above", "heading"),
                                   key);
 }
 
 enum group group_named(struct span name) {
     return (enum group)position_in(LIST("file", "line", "column", "code", "test", "message",
-                                        "severity", "place", "more", "wrapped", "passed", "failed",
-                                        "total", "errors"),
+                                        "severity", "place", "frame", "more", "wrapped", "passed",
+                                        "failed", "total", "errors"),
                                    name);
 }
 
@@ -137,11 +137,11 @@ int pattern_match(struct line_pattern *pattern, struct span text, struct capture
     for (size_t number = 1; *found && number <= pattern->group_count; number++) {
         struct span held = regex_group(pattern->regex, text, number);
         struct place place;
-        if (pattern->groups[number] != GROUP_PLACE || !held.data) {
-            continue;
+        bool has_place = pattern->groups[number] == GROUP_FRAME && find_place(held, &place);
+        if (pattern->groups[number] == GROUP_PLACE && held.data) {
+            *found = has_place = take_place(&held, &place) && !span_has(held, ": ");
         }
-        *found = take_place(&held, &place) && !span_has(held, ": ");
-        if (*found && !captures->numbers[GROUP_LINE]) {
+        if (has_place && !captures->numbers[GROUP_LINE]) {
             captures->texts[GROUP_FILE] = place.file;
             captures->numbers[GROUP_LINE] = place.line;
             captures->numbers[GROUP_COLUMN] = place.column;

@@ -9,6 +9,7 @@ enum role {
     /* These note something, and leave the line for others. */
     ROLE_OPENS,
     ROLE_CONTEXT,
+    ROLE_SUSPECT,
     ROLE_STOPPED,
     /* These take it. */
     ROLE_DIAGNOSTIC,
@@ -39,6 +40,7 @@ enum group {
     GROUP_MESSAGE,
     GROUP_SEVERITY,
     GROUP_PLACE, /* is split into the first three */
+    GROUP_FRAME, /* is searched for a place */
     GROUP_MORE,
     GROUP_WRAPPED,
     GROUP_PASSED,

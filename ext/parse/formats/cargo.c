@@ -569,7 +569,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         read_headline(parser, text, NULL) || read_unformatted(parser, text) ||
         read_progress(parser, line->body) || read_nextest_line(parser, line->body) ||
         read_indented_headline(parser, line)) {
-        line->is_doubtful = cargo->block == IN_DIAGNOSTIC && !parser->draft.is_open;
+        line->is_doubtful =
+            cargo->block == IN_DIAGNOSTIC && !parser->draft.is_open && !parser->draft.is_warning;
         return true;
     }
     /* --message-format=short */

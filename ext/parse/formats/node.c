@@ -70,7 +70,7 @@ static bool read_error(struct parser *parser, const struct line *line) {
         }
         add_message_line(parser, line->body);
         node->block = node->message_lines > 8 * MOST_MESSAGE_LINES ? IN_NOTHING : IN_MESSAGE;
-        return draft->is_open && line->indent;
+        return (draft->is_open || draft->test.size) && line->indent;
     } else {
         return line->indent && draft->test.size;
     }
@@ -95,6 +95,8 @@ static void read_tap_key(struct parser *parser, struct span body) {
                (body = unquoted(body), take_place(&body, &place))) {
         draft_set_place(draft, &place);
         draft->is_in_library = true; /* where the test starts; a frame is better */
+    } else if (span_take(&body, "at: ") && find_place(body, &place)) {
+        draft_ascend(draft, &place);
     } else if (span_is(body, "error: |-")) {
         begin_block(node, IN_TAP_ERROR);
     } else if (span_take(&body, "error: ")) {
@@ -108,11 +110,27 @@ static void read_tap_key(struct parser *parser, struct span body) {
     }
 }
 
+/* Other producers of TAP explain a failure in comments. */
+static void read_tap_comment(struct parser *parser, struct span text) {
+    struct place place;
+    if (!parser->draft.line && find_place(text, &place)) {
+        draft_ascend(&parser->draft, &place);
+    } else {
+        add_message_line(parser, text);
+    }
+}
+
 static bool read_tap_block(struct parser *parser, const struct line *line) {
     struct node *node = parser->state;
     struct span function;
     struct span body = line->body;
     struct place place;
+    if (span_take(&body, "#") && line->indent + 2 == node->key_indent &&
+        node->message_lines < EXCERPT_LINES &&
+        !starts_with_any(body, LIST(" Subtest", " tests ", " pass ", " fail "))) {
+        read_tap_comment(parser, span_trim(body));
+        return true;
+    }
     if (line->indent < node->key_indent) {
         node->block = IN_NOTHING;
         return false;
@@ -139,19 +157,27 @@ static bool read_result(struct parser *parser, const struct line *line) {
         draft_begin_test(parser, MENTION_NONE, body)->is_open =
             !has_any(body, LIST("# TODO", "# SKIP"));
         node->key_indent = line->indent + 2;
-        node->block = IN_TAP;
-    } else if (span_is(body, "✖ failing tests:")) {
+        begin_block(node, IN_TAP);
+    } else if (span_ends(body, " failing tests:") && take_garbled_mark(&body)) {
         node->in_recap = true;
         node->block = IN_NOTHING;
-    } else if (span_ends(body, "ms)") && take_any(&body, LIST("✖ ", "✔ "))) {
+    } else if ((span_ends(body, "ms)") || span_has(body, "ms) # ")) && take_garbled_mark(&body)) {
+        /* In the recap every test has failed, whatever became of its symbol. */
+        bool has_failed = node->in_recap || span_starts(line->body, "✖");
+        if (!has_failed && !span_starts(line->body, "✔")) {
+            return false;
+        }
         bool is_suite = line->indent < node->result_indent && !node->in_recap;
         node->result_indent = line->indent;
         node->block = IN_NOTHING;
-        if (span_starts(line->body, "✖") && !is_suite) {
+        if (has_failed && !is_suite) {
             draft_begin_test(parser, node->in_recap ? MENTION_DETAIL : MENTION_PROGRESS,
-                             without_duration(body));
+                             without_duration(body))
+                ->is_open = span_ends(body, "ms)"); /* not a TODO */
             begin_block(node, IN_MESSAGE);
         }
+    } else if (node->in_recap && span_starts(body, "test at ")) {
+        node->block = IN_NOTHING;
     } else {
         return false;
     }
@@ -162,9 +188,11 @@ static bool read_result(struct parser *parser, const struct line *line) {
 static bool read_count(struct parser *parser, struct span text) {
     struct node *node = parser->state;
     struct span rest = text;
-    if (!take_any(&rest, LIST("ℹ ", "# ")) || !ascii_is_digit(text.data[text.size - 1])) {
+    if (!(span_take(&rest, "# ") || take_garbled_mark(&rest)) ||
+        !ascii_is_digit(text.data[text.size - 1])) {
         return false;
     }
+    rest = span_trim_start(rest);
     if (span_starts(rest, "pass ")) {
         node->passed = count_after(rest, "pass ");
     } else if (span_starts(rest, "fail ")) {

@@ -448,10 +448,12 @@ static bool read_sugared(struct parser *parser, struct line *line) {
     if (span_starts(text, "Test session starts (platform: ")) {
         pytest->is_sugared = pytest->has_header = true;
         tests_begin(parser);
+    } else if ((parser->is_recognised || parser->is_named) && span_starts(text, "Results (") &&
+               span_ends(text, "):")) {
+        pytest->is_sugared = true; /* pytest-pretty ends alike */
+        pytest->section = IN_COUNTS;
     } else if (!pytest->is_sugared) {
         return false;
-    } else if (span_starts(text, "Results (") && span_ends(text, "):")) {
-        pytest->section = IN_COUNTS;
     } else if (pytest->section == IN_COUNTS && line->indent) {
         if (ascii_is_digit(line->body.data[0])) {
             tests_tally(parser, count_before(text, "passed") + count_before(text, "xfailed"),
@@ -509,7 +511,7 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     char first = text.data[0];
-    if (((first == 'T' || pytest->is_sugared) && read_sugared(parser, line)) ||
+    if (((first == 'T' || first == 'R' || pytest->is_sugared) && read_sugared(parser, line)) ||
         (first == '=' && read_section(parser, title_of(text, '='))) ||
         (ascii_is_digit(first) || first == 'n' ? read_tally(parser, text) : false) ||
         (strchr("!FIE_pc", first) && read_trouble(parser, line)) ||

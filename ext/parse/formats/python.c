@@ -80,7 +80,7 @@ static bool read_unittest(struct parser *parser, const struct line *line) {
     }
     bool is_heading = python->rule_at + 1 == line->number && span_has(text, " (") &&
                       (python->rule_at || span_has(text, ": test"));
-    if (is_heading && take_any(&text, LIST("FAIL: ", "ERROR: "))) {
+    if (is_heading && take_any(&text, LIST("FAIL: ", "ERROR: ", "UNEXPECTED SUCCESS: "))) {
         mention(parser, MENTION_DETAIL, text);
         python->is_continued = true;
         python->in_group = false;
