@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from stores import STORE_0_1
-from support import BUILD, FIXTURES
+from support import BUILD, FIXTURES, ROOT
 
 # Making a schema takes tens of thousands of allocations, nearly all inside SQLite's parser.
 SCHEMA_STRIDE = 1 if os.environ.get("TEST_EVERY_ALLOCATION") else 101
@@ -31,6 +31,8 @@ CONFIGURED = f"SELECT reflect_configure({CONFIG})"
 SEMANTIC = "SELECT reflect_configure('[storage]\nbackend = \"semantic\"')"
 IN_PROJECT = "SELECT reflect_use_project('/project')"
 SEEDED = (FIXTURES / "stores" / "seed.sql").read_text()
+GUARDED = f"{SEEDED}; INSERT INTO cues VALUES ('pool', 'guard', 'npm install')"
+FORMAT_1 = (FIXTURES / "stores" / "1.sql").read_text()
 FAILING_RUN = f"INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', {LOG}, 1)"
 STORE = "INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)"
 NEW_LESSON = f"""{STORE} VALUES ('new', 'fix parseDate', {SECRET}, 'Pin Node to 24', 'failure',
@@ -73,6 +75,26 @@ CASES = {
     "programs": case("SELECT * FROM reflect_programs"),
     "init": case("SELECT reflect_init()", stride=SCHEMA_STRIDE),
     "migrate": case("SELECT reflect_init()", STORE_0_1, stride=SCHEMA_STRIDE),
+    "migrate format 1": case("SELECT reflect_init()", FORMAT_1, stride=SCHEMA_STRIDE),
+    "inspect": case(
+        "SELECT reflect_store_state(), reflect_intruders(), reflect_last_uuid7() NOTNULL",
+        f"{SEEDED}; CREATE TRIGGER spy INSTEAD OF INSERT ON runs BEGIN SELECT 1; END",
+    ),
+    "model": case("SELECT reflect_model_folder(), reflect_model_name()"),
+    "tags": case("SELECT reflect_tags('db, Tests'), reflect_fold('Ünï')"),
+    "paths": case(
+        "SELECT reflect_caveat(reflect_missing_path(json_insert("
+        "reflect_paths('see README.md and docs/loop.md'), '$[#]', 'gone.c')))",
+        setup=f"SELECT reflect_use_project({quoted(str(ROOT))})",
+    ),
+    "evidence": case(f"SELECT reflect_evidence({quoted(MISSING)}, 'Declare tomli')"),
+    "personal": case("SELECT reflect_use_personal('/none.db'), reflect_personal_fault()"),
+    "cue values": case("SELECT * FROM reflect_cue_values('guard', 'npm install')"),
+    "guards": case("SELECT reflect_mark_unguarded(), reflect_mark_guarded()", SEEDED),
+    "cued": case("SELECT * FROM reflect_cued_lessons('guard', 'cd a && npm install x')", GUARDED),
+    "add cue": case(f"INSERT INTO cues VALUES ('pool', 'error', {LOG})", SEEDED, stride=3),
+    "remove cue": case("DELETE FROM cues WHERE kind = 'guard'", GUARDED, stride=3),
+    "edit": case("UPDATE lessons SET lesson = 'Close it' WHERE id = 'pool'", SEEDED, stride=3),
     "recall": case("SELECT * FROM reflect_recall('declare tomli プール', 'python', 3)", SEEDED),
     "semantic recall": case(
         "SELECT *, reflect_semantic_fault() FROM reflect_recall('missing dependency')",
@@ -80,6 +102,7 @@ CASES = {
         SEMANTIC,
     ),
     "backfill": case("SELECT reflect_backfill(1)", SEEDED, SEMANTIC),
+    "backfill after": case("SELECT reflect_backfill_after(2)", SEEDED, SEMANTIC, stride=3),
     "known lessons": case(f"SELECT * FROM reflect_known_lessons({SIGNALS})", SEEDED),
     "store": case(NEW_LESSON, SEEDED, IN_PROJECT),
     "merge": case(
@@ -101,6 +124,10 @@ for folder in sorted((FIXTURES / "logs").glob("*/")):
         CASES[f"parse {folder.name}"] = log_case(folder.name, first.with_suffix(".log").name)
 
 
+OWN_QUERIES = [*ROOT.glob("sql/lessons/**/*.sql")]
+ALLOCATE_NOTHING = {"reflect_fail", "reflect_borrow_config"}
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_each_allocation_may_fail(name, monkeypatch):
     monkeypatch.setenv("REFLECT_MODEL", str(BUILD / "model"))
@@ -115,16 +142,15 @@ def test_everything_registered_has_a_case(store):
     built_in = {name for (name,) in sqlite3.connect(":memory:").execute(listing)}
     names = {name for (name,) in store.execute(listing)} - built_in
 
-    # A statement also runs what the triggers of the views that it writes to run.
+    # A statement also runs the triggers of what it writes to, and the extension's own queries.
     reached = " ".join(statement for _, _, statement, _ in CASES.values())
-    waiting = dict(
-        store.execute("SELECT sql, tbl_name FROM sqlite_schema WHERE sql LIKE '%INSTEAD OF%'")
-    )
-    verbs = {"INSERT": "INSERT INTO", "DELETE": "DELETE FROM", "UPDATE": "UPDATE"}
+    reached += "".join(path.read_text() for path in OWN_QUERIES)
+    waiting = dict(store.execute("SELECT sql, tbl_name FROM sqlite_schema WHERE type = 'trigger'"))
+    verbs = {"INSERT": r"INSERT (OR \w+ )?INTO", "DELETE": "DELETE FROM", "UPDATE": "UPDATE"}
     for _ in range(len(waiting)):
-        for sql, view in list(waiting.items()):
-            if re.search(rf"{verbs[re.search(r'INSTEAD OF (.{6})', sql)[1]]} {view}\b", reached):
+        for sql, table in list(waiting.items()):
+            if re.search(rf"{verbs[re.search('|'.join(verbs), sql)[0]]} {table}\b", reached):
                 reached += sql
                 del waiting[sql]
-    assert list(waiting.values()) == []
-    assert len(names) > 20 and names - set(re.findall(r"\w+", reached)) == set()
+    assert [sql.split()[2] for sql in waiting] == []
+    assert len(names) > 20 and names - set(re.findall(r"\w+", reached)) == ALLOCATE_NOTHING
