@@ -1,23 +1,21 @@
-/* The least that any program could do to answer from a store: open it and look up one word.
+/* The least that any program could do to answer from SQLite: read one row of a one-table store.
  *
- * Usage: floor STORE WORD. Prints the number of lessons that have the word. */
+ * Usage: floor STORE. Prints the row. */
 #include <sqlite3.h>
 #include <stdio.h>
 
 int main(int count, char **arguments) {
-    static const char sql[] = "SELECT count(*) FROM reflections_fts WHERE reflections_fts MATCH ?1";
-    if (count != 3) {
-        (void)fputs("usage: floor STORE WORD\n", stderr);
+    if (count != 2) {
+        (void)fputs("usage: floor STORE\n", stderr);
         return 2;
     }
     sqlite3 *db = NULL;
     sqlite3_stmt *query = NULL;
     int status = 0;
     if (sqlite3_open_v2(arguments[1], &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(db, sql, -1, &query, NULL) == SQLITE_OK &&
-        sqlite3_bind_text(query, 1, arguments[2], -1, SQLITE_STATIC) == SQLITE_OK &&
+        sqlite3_prepare_v2(db, "SELECT text FROM notes LIMIT 1", -1, &query, NULL) == SQLITE_OK &&
         sqlite3_step(query) == SQLITE_ROW) {
-        (void)printf("%d\n", sqlite3_column_int(query, 0));
+        (void)printf("%s\n", (const char *)sqlite3_column_text(query, 0));
         (void)fflush(stdout);
     } else {
         (void)fprintf(stderr, "floor: %s\n", sqlite3_errmsg(db));

@@ -2,8 +2,6 @@
 
 import json
 import random
-import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import count
@@ -76,12 +74,3 @@ def lessons(start: int = 0) -> Iterator[Lesson]:
         a, b, c = (real[source] for source in sources)
         lesson = a["lesson"] if a is c else splice(a["lesson"], c["lesson"])
         yield Lesson(a["task"], b["critique"], lesson, a["tags"], signals_for(position), sources)
-
-
-@cache
-def rare_word() -> str:
-    """A word of only one original, which is in every store."""
-    words = re.findall(r"[a-z]{8,}", json.dumps(originals()).lower())
-    stems = Counter(word[:6] for word in words)
-    tasks = " ".join(record["task"] for record in originals()[:1000])
-    return str(next(word for word in re.findall(r"\b[a-z]{8,}\b", tasks) if stems[word[:6]] == 1))

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from .corpus import lessons, queries
-from .programs import RustServer, Server, floor_answer_seconds
+from .programs import RustServer, Server, floor_answer_seconds, floor_project
 from .stores import keyword_store, occurrence_store, project_with, rust_store
 from .table import Row, faster, interleave, under, within
 
@@ -92,11 +92,15 @@ def both_servers(size: int) -> Iterator[tuple[Server, Server]]:
 
 
 def start_rows() -> Iterator[Row]:
-    with project_with(keyword_store(10_000)) as project, project_with(rust_store(10_000)) as other:
+    with (
+        project_with(keyword_store(10_000)) as project,
+        project_with(rust_store(10_000)) as other,
+        floor_project() as bare,
+    ):
         samples = interleave(
             STARTS,
             starting(Server, project),
-            lambda _: floor_answer_seconds(project),
+            lambda _: floor_answer_seconds(bare),
             starting(RustServer, other),
         )
     ours, floor, peer = map(median, samples)

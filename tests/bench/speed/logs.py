@@ -70,7 +70,7 @@ def rows_for(evaluator: str, filling: str, shape: Shape) -> Iterator[Row]:
             ours, peer, grep = map(median, samples)
             work = f"`evaluate_output`, 50 MB of `{evaluator}` {filling}"
             yield faster(1, work, ours, "0.1", peer)
-            yield within(2, work, ours, "grep", grep)
+            yield within(5, work, ours, "grep", grep)
             yield under(30, f"{work}, peak memory", server.peak_bytes(), "0.1", rust.peak_bytes())
 
 

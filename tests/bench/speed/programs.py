@@ -3,17 +3,18 @@
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from time import perf_counter
 from typing import Self
 
 from support import BUILD, ROOT, SERVER
 
-from .corpus import Record, rare_word
+from .corpus import Record
 
 BENCH = BUILD / "bench"
 PEERS = ROOT / os.environ.get("BENCH_PEERS", BENCH / "peers")
@@ -21,6 +22,7 @@ MODEL = BUILD / "model"
 STORE = Path(".reflect/reflect.db")
 
 Command = list[str | os.PathLike[str]]
+FLOOR: Command = [BENCH / "floor", STORE]
 
 
 @contextmanager
@@ -88,16 +90,21 @@ def run(command: Command, project: Path, given: bytes = b"") -> tuple[float, byt
     return seconds, output
 
 
-def floor_command() -> Command:
-    return [BENCH / "floor", STORE, rare_word()]
+@contextmanager
+def floor_project() -> Iterator[Path]:
+    """Its store has one table with one row, and a write-ahead log as ours has."""
+    with empty_project() as project:
+        with closing(sqlite3.connect(project / STORE)) as db:
+            db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE notes AS SELECT 'a' AS text")
+        yield project
 
 
 def floor_answer_seconds(project: Path) -> float:
-    with Process(floor_command(), project) as floor:
-        matches = floor.output.readline()
+    with Process(FLOOR, project) as floor:
+        row = floor.output.readline()
         seconds = floor.age()
-    if not int(matches or 0):
-        raise floor.fault("found no lesson")
+    if not row:
+        raise floor.fault("read no row")
     return seconds
 
 

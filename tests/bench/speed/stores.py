@@ -25,6 +25,8 @@ CACHE = BENCH / "stores"
 BATCH = 1000
 LESSON_DAYS = 365
 OCCURRENCE_DAYS = 90
+REMEDIES = 5000
+RUNS_OF_A_CONVERSATION = 20
 
 
 def digest(*parts: object) -> str:
@@ -123,6 +125,37 @@ def keyword_store(size: int) -> Path:
     return cached(
         f"keyword-{size}", schema_key(), lambda at: load_lessons(at, size, lambda _: None)
     )
+
+
+def runs_of(number: int) -> Iterator[tuple[str, str, int]]:
+    """One conversation: a mistake and its remedy, four errors that stay, and passing commands."""
+    word = "".join(chr(ord("k") + int(digit)) for digit in str(number))  # numbers would be masked
+    yield f"build-{word} --{word}-mode app", f"error: unknown option '--{word}-mode'", 2
+    yield f"build-{word} app", "", 0
+    for name in ("north", "south", "east", "west"):
+        yield f"./check-{word}", f"error: no table {name}_{word} in the schema", 1
+    for part in range(RUNS_OF_A_CONVERSATION - 6):
+        yield f"cp part{part}.txt out", "", 0
+
+
+def busy_store() -> Path:
+    """10,000 lessons, and 100,000 runs that taught 5,000 remedies. Incidents need it fresh."""
+
+    def build(project: Path) -> None:
+        shutil.copyfile(keyword_store(10_000), project / STORE)
+        times = moments(REMEDIES * RUNS_OF_A_CONVERSATION, OCCURRENCE_DAYS)
+        with loading(project) as db:
+            db.execute("BEGIN")
+            db.executemany(
+                "INSERT INTO runs (command, output, exit_code, conversation, created_at)"
+                " VALUES (?, ?, ?, ?, ?)",
+                ((*run, f"c{n}", next(times)) for n in range(REMEDIES) for run in runs_of(n)),
+            )
+            db.execute("COMMIT")
+            if (learned := value(db, "SELECT count(*) FROM remedies")) != REMEDIES:
+                raise RuntimeError(f"the store learned {learned} remedies, not {REMEDIES}")
+
+    return cached("busy", digest(schema_key(), datetime.now(UTC).date()), build)
 
 
 def embed_originals(project: Path) -> None:
