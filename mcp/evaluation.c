@@ -9,12 +9,13 @@ enum {
     MOST_LISTED = 100, /* more errors than a result has room for */
 };
 
-static int refuse_name(const struct config *config, const char *name, bool is_parsing,
+static int refuse_name(const struct config *config, const char *name, const char *const *formats,
                        struct error *error) {
+    bool is_parsing = formats != NULL;
     struct buffer names = {0};
-    for (size_t i = 0; is_parsing && parser_name(i); i++) {
-        if (!config_evaluator(config, parser_name(i))) {
-            buffer_printf(&names, "%s, ", parser_name(i));
+    for (; formats && *formats; formats++) {
+        if (!config_evaluator(config, *formats)) {
+            buffer_printf(&names, "%s, ", *formats);
         }
     }
     for (size_t i = 0; i < config->evaluator_count; i++) {
@@ -22,10 +23,9 @@ static int refuse_name(const struct config *config, const char *name, bool is_pa
     }
     if (name) {
         error_set(error, SQLITE_ERROR,
-                  "evaluators: '%.100s' is not the name of an evaluator%s. Use one of %s%s, or add "
+                  "evaluators: '%.100s' is not the name of an evaluator%s. Use one of %s, or add "
                   "[eval.NAME] with a command to reflect.toml",
-                  name, is_parsing ? "" : " that can be run", is_parsing ? "auto, " : "",
-                  buffer_text(&names));
+                  name, is_parsing ? "" : " that can be run", buffer_text(&names));
     } else {
         error_set(error, SQLITE_ERROR, "pass output to parse, or evaluators to run: %s",
                   buffer_text(&names));
@@ -34,20 +34,40 @@ static int refuse_name(const struct config *config, const char *name, bool is_pa
     return SQLITE_ERROR;
 }
 
+static int check_format(const struct config *config, struct arena *arena, const char *name,
+                        struct error *error) {
+    const char **formats = NULL;
+    int code = format_names(config, arena, &formats, error);
+    for (size_t i = 0; code == SQLITE_OK && formats[i]; i++) {
+        if (strcmp(formats[i], name) == 0) {
+            return SQLITE_OK;
+        }
+    }
+    return code == SQLITE_OK ? refuse_name(config, name, formats, error) : code;
+}
+
 /* Copies from the config, which may be read again while the run goes on. */
 static int plan_run(struct evaluation *evaluation, const struct config *config, const char *name,
                     bool is_parsing, struct error *error) {
     struct arena *arena = &evaluation->variables.arena;
     const struct evaluator *known = config_evaluator(config, name);
-    struct planned_run run = {.name = name, .timeout_secs = COMMAND_TIMEOUT_SECS};
+    struct planned_run run = {
+        .name = name, .directory = evaluation->directory, .timeout_secs = COMMAND_TIMEOUT_SECS};
     if (known) {
         run.command = is_parsing ? NULL : arena_copy(arena, span_of(known->command));
-        run.parser = arena_copy(arena, span_of(known->parser));
+        if (known->cwd && !is_parsing && !evaluation->has_given_directory) {
+            run.directory = path_join(arena, evaluation->checkout, known->cwd);
+        }
         run.timeout_secs = known->timeout_secs;
     } else if (!is_parsing && config->allow_commands) {
         run.command = name;
-    } else if (!is_parsing || (!parser_exists(name) && strcmp(name, "auto") != 0)) {
-        return refuse_name(config, name, is_parsing, error);
+    } else if (!is_parsing) {
+        return refuse_name(config, name, NULL, error);
+    } else if (strcmp(name, "auto") != 0) {
+        int code = check_format(config, arena, name, error);
+        if (code != SQLITE_OK) {
+            return code;
+        }
     }
     evaluation->runs[evaluation->run_count++] = run;
     return SQLITE_OK;
@@ -59,7 +79,8 @@ static int plan(struct evaluation *evaluation, const struct workspace *workspace
     struct arena *arena = &variables->arena;
     const char *given_directory = variables_text(variables, "working_dir").data;
     evaluation->checkout = arena_copy(arena, span_of(workspace->place.checkout));
-    evaluation->directory = given_directory && *given_directory
+    evaluation->has_given_directory = given_directory && *given_directory;
+    evaluation->directory = evaluation->has_given_directory
                                 ? path_join(arena, evaluation->checkout, given_directory)
                                 : evaluation->checkout;
     evaluation->runs = arena_alloc(arena, MAX_EVALUATORS * sizeof *evaluation->runs);
@@ -78,7 +99,7 @@ static int plan(struct evaluation *evaluation, const struct workspace *workspace
     }
     if (!json_count(names)) {
         return is_parsing ? plan_run(evaluation, &workspace->config, "auto", true, error)
-                          : refuse_name(&workspace->config, NULL, false, error);
+                          : refuse_name(&workspace->config, NULL, NULL, error);
     }
     for (const struct json *name = json_items(names); name && code == SQLITE_OK;
          name = name->next) {
@@ -143,7 +164,7 @@ static int add_report(struct evaluation *evaluation, struct report report, struc
     json_add_comma(reports);
     buffer_add_char(reports, '{');
     json_add_member(reports, "command", evaluation->runs[evaluation->finished_count].command);
-    json_add_member(reports, "directory", evaluation->directory);
+    json_add_member(reports, "directory", evaluation->runs[evaluation->finished_count].directory);
     json_add_key(reports, "report");
     report_add_json(reports, &report);
     buffer_add_char(reports, '}');
@@ -179,7 +200,12 @@ static int finish_run(struct evaluation *evaluation, struct workspace *workspace
 static int start_run(struct evaluation *evaluation, struct workspace *workspace,
                      struct error *error) {
     const struct planned_run *run = &evaluation->runs[evaluation->finished_count];
-    int code = log_reader_open(run->name, run->parser, &evaluation->reader, error);
+    struct log_source source = {.evaluator = run->name, .command = span_of(run->command)};
+    struct classifier *classifier = NULL;
+    int code = workspace_classifier(workspace, &classifier, error);
+    if (code == SQLITE_OK) {
+        code = log_reader_start(classifier, &source, &evaluation->reader, error);
+    }
     if (code != SQLITE_OK) {
         return code;
     }
@@ -191,7 +217,7 @@ static int start_run(struct evaluation *evaluation, struct workspace *workspace,
         return finish_run(evaluation, workspace, &ending, error);
     }
     evaluation->runner = runner_start(&(struct runner_request){.command = run->command,
-                                                               .directory = evaluation->directory,
+                                                               .directory = run->directory,
                                                                .checkout = evaluation->checkout,
                                                                .name = run->name,
                                                                .timeout_secs = run->timeout_secs,
@@ -215,7 +241,8 @@ static void report_progress(struct evaluation *evaluation) {
     notify("notifications/progress", &params);
 }
 
-/* The verdicts are worth having even when the store cannot be used. */
+/* The answer is looked up before the run is recorded, so that a locked store still gives it. The
+ * verdicts are worth having even when the store cannot be read. */
 static int record(struct evaluation *evaluation, struct workspace *workspace, struct error *error) {
     struct variables *variables = &evaluation->variables;
     buffer_add_char(&evaluation->signals, ']');
@@ -223,14 +250,21 @@ static int record(struct evaluation *evaluation, struct workspace *workspace, st
     variables_set_text(variables, "signals", arena_take(&variables->arena, &evaluation->signals));
     variables_set_text(variables, "runs", arena_take(&variables->arena, &evaluation->reports));
     variables_set_int(variables, "omitted_errors", (int64_t)evaluation->omitted_errors);
-    enum access access = evaluation->has_failure ? ACCESS_CREATE : evaluation->tool->access;
-    if (call_run(workspace, evaluation->tool, access, variables, error) == SQLITE_OK) {
-        return SQLITE_OK;
+    const char *failure = "this run was not recorded and no lessons were looked up";
+    int code = call_run(workspace, evaluation->tool, ACCESS_READ, variables, error);
+    bool is_answered = code == SQLITE_OK;
+    if (is_answered) {
+        enum access access = evaluation->has_failure ? ACCESS_CREATE : evaluation->tool->access;
+        failure = "this run was not recorded";
+        code = workspace_script(workspace, access, "sql/tools/record_evaluation.sql", variables,
+                                NULL, error);
     }
-    error_set(error, SQLITE_OK, "this run was not recorded and no lessons were looked up: %s",
-              error->message);
-    variables_set_text(variables, "warning", span_of(error->message));
-    return call_run(workspace, evaluation->tool, ACCESS_NONE, variables, error);
+    if (code != SQLITE_OK) {
+        error_set(error, SQLITE_OK, "%s: %s", failure, error->message);
+        variables_set_text(variables, "warning", span_of(error->message));
+    }
+    return is_answered ? SQLITE_OK
+                       : call_run(workspace, evaluation->tool, ACCESS_NONE, variables, error);
 }
 
 bool evaluation_step(struct evaluation *evaluation, struct workspace *workspace) {

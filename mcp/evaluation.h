@@ -7,7 +7,7 @@
 struct planned_run {
     const char *name;
     const char *command; /* NULL: parse the output that was given */
-    const char *parser;
+    const char *directory;
     int timeout_secs;
 };
 
@@ -18,6 +18,7 @@ struct evaluation {
     struct span progress_token; /* absent when the client wants no progress */
     struct variables variables; /* its arena holds all text of this struct */
     const char *directory;
+    bool has_given_directory; /* which goes before an evaluator's own */
     const char *checkout;
 
     struct planned_run *runs;

@@ -1,163 +1,278 @@
 #include "hook/record.h"
 
-#include "base/utf8.h"
+#include "base/shell.h"
+#include "hook/reminders.h"
 #include "host/files.h"
-#include "incidents/changes.h"
 
-enum { SHORT_LOG_PAGES = 200 };
+#include <fcntl.h>
+#include <unistd.h>
 
-/* The last connection to close copies the write-ahead log into the file, and waits for the disk
- * twice. This leaves that to a later process. */
-static void keep_log_at_close(struct store *store) {
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-}
+enum { HOOK_PATIENCE_MS = 500, DETACHED_PATIENCE_MS = 30000 };
 
-void add_notes(struct buffer *notes, const struct variables *variables) {
-    for (struct span rest = variables_text(variables, "result"); rest.size;) {
-        struct span line = span_take_until(&rest, '\n');
-        if (line.size) {
-            buffer_add_text(notes, notes->size ? "\n" OWN_LINE_PREFIX : OWN_LINE_PREFIX);
-            utf8_add_printable(notes, line);
+/* Columns of prepared_runs, and the values of its last. */
+enum { PLAN_GONE = 15, PLAN_NOTES = 22, PLAN_IMPORTANCE, PLAN_COLUMNS };
+enum importance { CHANGES_NOTHING, ONLY_COUNTS, MUST_BE_KEPT };
+
+static const char insert_sql[] =
+    "INSERT INTO prepared_runs VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+
+/* A run on its way into the store. Its plan is made without the write lock, and made again under
+ * the lock only if the store has changed meanwhile. */
+struct recording {
+    struct variables variables;
+    sqlite3_value *plan[PLAN_COLUMNS];
+    const struct store *planned_in;
+    unsigned data_version;
+};
+
+/* A script may have run `reflect run`, whose notes quote errors. */
+static struct span without_own_lines(struct arena *arena, struct span output) {
+    if (!span_has(output, OWN_LINE_PREFIX)) {
+        return output;
+    }
+    struct buffer kept = {0};
+    while (output.size) {
+        struct span line = span_take_until(&output, '\n');
+        if (!span_starts(line, OWN_LINE_PREFIX)) {
+            buffer_add(&kept, line);
+            buffer_add_char(&kept, '\n');
         }
     }
+    return arena_take(arena, &kept);
 }
 
-static bool has_log(struct arena *arena, const char *store) {
-    struct buffer path = {0};
-    buffer_printf(&path, "%s-wal", store);
-    return path_exists(arena_take(arena, &path).data);
+/* An agent whose shell keeps its folder tells where a command ended, which is past a `cd` that the
+ * line begins with. */
+static const char *starting_folder(struct arena *arena, const struct finished_command *command) {
+    const char *real = command->directory ? path_real(arena, command->directory) : NULL;
+    struct span line = command->command;
+    if (!real || !span_starts(span_trim_start(line), "cd ")) {
+        return real ? real : command->directory;
+    }
+    line = span_of(arena_copy(arena, line));
+    struct simple_command first = shell_take_command(arena, &line);
+    struct span entered = span_of(first.count == 2 ? first.words[1] : "");
+    span_take(&entered, "./");
+    entered.size -= span_ends(entered, "/");
+    struct span folder = span_of(real);
+    struct span start = span_head(folder, folder.size - entered.size - 1);
+    bool has_entered = entered.size && entered.size < folder.size && real[start.size] == '/' &&
+                       span_same(span_from(folder, start.size + 1), entered) &&
+                       !path_exists(path_join(arena, real, first.words[1]));
+    return has_entered ? arena_copy(arena, start) : real;
 }
 
-/* Only reads, and so neither waits for a writer nor migrates, and leaves the files as they were. */
-static int closes_any(struct workspace *workspace, struct arena *arena, struct run *run,
-                      bool *closes, struct error *error) {
-    const struct place *place = &workspace->place;
-    struct store store;
-    struct span gone = {0};
-    bool had_log = has_log(arena, place->store);
-    int code = store_open(&store, place->store, error);
-    if (code == SQLITE_OK && had_log) {
-        keep_log_at_close(&store);
+static void start_recording(struct recording *recording, const struct finished_command *command,
+                            const char *audience) {
+    struct variables *variables = &recording->variables;
+    struct arena *arena = &variables->arena;
+    variables_set_text(variables, "command", command->command);
+    variables_set_text(variables, "output", without_own_lines(arena, command->output));
+    variables_set_text(variables, "report", command->report);
+    variables_set_text(variables, "directory", span_of(starting_folder(arena, command)));
+    variables_set_text(variables, "conversation", span_of(command->conversation));
+    variables_set_text(variables, "key", span_of(command->key));
+    variables_set_text(variables, "time", span_of(command->time));
+    variables_set_text(variables, "audience", span_of(audience));
+    variables_set_int(variables, "cut", command->is_cut);
+    if (command->ending.has_exit_code) {
+        variables_set_int(variables, "exit_code", command->ending.exit_code);
+    } else {
+        variables_set_null(variables, "exit_code");
     }
-    if (code == SQLITE_OK) {
-        store.patience_ms = workspace->patience_ms ? workspace->patience_ms : store.patience_ms;
-        code = session_set_project(store.session, place->root, place->checkout, error);
-    }
-    if (code == SQLITE_OK) {
-        struct search search = {store.session, &store.statements, arena, error};
-        code = incidents_find_gone(&search, run, NULL, &gone);
-    }
-    *closes = code == SQLITE_OK && !span_is(gone, "[]");
-    store_explain(&store, place->store, code, error);
-    store_close(&store);
-    return code == SQLITE_ERROR ? SQLITE_OK : code; /* a store from 0.1 has no incidents */
 }
 
-int write_lightly(struct workspace *workspace, const char *script, struct variables *variables,
-                  bool is_awaited, struct error *error) {
-    struct store *store = NULL;
-    int code = workspace_open(workspace, ACCESS_CREATE, &store, error);
-    if (code != SQLITE_OK) {
+static void drop_plan(struct recording *recording) {
+    for (size_t i = 0; i < PLAN_COLUMNS; i++) {
+        sqlite3_value_free(recording->plan[i]);
+        recording->plan[i] = NULL;
+    }
+    recording->planned_in = NULL;
+}
+
+static void end_recording(struct recording *recording) {
+    drop_plan(recording);
+    variables_free(&recording->variables);
+}
+
+static int keep_plan(void *context, sqlite3_stmt *row, struct error *error) {
+    struct recording *recording = context;
+    for (int i = 0; i < PLAN_COLUMNS; i++) {
+        if (!(recording->plan[i] = sqlite3_value_dup(sqlite3_column_value(row, i)))) {
+            return error_no_memory(error);
+        }
+    }
+    return SQLITE_DONE;
+}
+
+static unsigned data_version(const struct store *store) {
+    unsigned version = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_DATA_VERSION, &version);
+    return version;
+}
+
+static int make_plan(struct store *store, void *context, struct error *error) {
+    struct recording *recording = context;
+    drop_plan(recording);
+    int code = script_visit(store, "sql/hook/after_command.sql", &recording->variables, keep_plan,
+                            recording, error);
+    recording->planned_in = code == SQLITE_OK ? store : NULL;
+    recording->data_version = data_version(store);
+    return code;
+}
+
+static enum importance importance_of(const struct recording *recording) {
+    sqlite3_value *importance = recording->plan[PLAN_IMPORTANCE];
+    return importance ? (enum importance)sqlite3_value_int(importance) : CHANGES_NOTHING;
+}
+
+static struct span planned_text(const struct recording *recording, int column) {
+    sqlite3_value *value = recording->plan[column];
+    return span_of(value ? (const char *)sqlite3_value_text(value) : NULL);
+}
+
+static int write_plan(struct store *store, void *context, struct error *error) {
+    struct recording *recording = context;
+    bool is_current =
+        recording->planned_in == store && recording->data_version == data_version(store);
+    int code = is_current ? SQLITE_OK : make_plan(store, recording, error);
+    sqlite3_stmt *insert = NULL;
+    if (code != SQLITE_OK || importance_of(recording) == CHANGES_NOTHING) {
         return code;
     }
-    code = store_begin(store, false, error);
-    if (code == SQLITE_OK) {
-        store_limit_work(store, variables_size(variables));
-        code = script_run(store, script, variables, error);
-        code = store_end(store, code, error);
-        if (is_awaited && store->log_pages < SHORT_LOG_PAGES) {
-            keep_log_at_close(store);
-        }
-        store_trim_log(store);
+    code = statements_get(&store->statements, insert_sql, &insert, error);
+    for (int i = 0; code == SQLITE_OK && i < PLAN_COLUMNS; i++) {
+        code = sqlite3_bind_value(insert, i + 1, recording->plan[i]);
     }
-    return workspace_check(workspace, code, error);
+    return code == SQLITE_OK ? statement_finish(insert, sqlite3_step(insert), error) : code;
 }
 
-int record_run(struct workspace *workspace, const struct run_input *input, struct caller caller,
-               struct buffer *notes, struct error *error) {
-    struct variables variables = {0};
-    struct classifier *classifier = NULL;
-    struct run run;
-    int code = workspace_classifier(workspace, &classifier, error);
-    if (code == SQLITE_OK) {
-        code = run_read(&variables.arena, &workspace->config, classifier, input, &run, error);
+/* The last connection to close copies the write-ahead log into the file, and waits for the disk
+ * twice. A later process can do that instead. */
+static void leave_log(struct workspace *workspace, bool leaves) {
+    if (workspace->file.db) {
+        sqlite3_db_config(workspace->file.db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, leaves, NULL);
     }
-    bool matters = code == SQLITE_OK && run_has_own_errors(&run);
-    bool has_store = path_exists(workspace->place.store);
-    bool is_awaited = matters && has_store && caller.is_hook;
-    if (code == SQLITE_OK && !matters && run.line.count && !run.is_interrupted && has_store) {
-        code = closes_any(workspace, &variables.arena, &run, &matters, error);
+}
+
+/* Reads, and leaves the store's files as they were. */
+static int read_store(struct workspace *workspace, store_work *work, void *context,
+                      struct error *error) {
+    struct buffer log = {0};
+    buffer_printf(&log, "%s-wal", workspace->place.store);
+    bool had_log = path_exists(buffer_text(&log));
+    buffer_free(&log);
+    int code = workspace_transact(workspace, ACCESS_READ, work, context, error);
+    leave_log(workspace, had_log);
+    return code;
+}
+
+/* A connection must not cross a fork, so the child opens its own. */
+static void write_in_background(struct workspace *workspace, struct recording *recording) {
+    store_close(&workspace->file);
+    if (fork() != 0) {
+        return;
     }
-    if (matters) {
-        variables_set_text(&variables, "command", input->command);
-        variables_set_text(&variables, "directory", span_of(input->directory));
-        variables_set_text(&variables, "output", run.tail);
-        variables_set_text(&variables, "report", run.report->source);
-        variables_set_text(&variables, "conversation", span_of(caller.conversation));
-        variables_set_text(&variables, "key", span_of(caller.key));
-        if (input->ending.has_exit_code) {
-            variables_set_int(&variables, "exit_code", input->ending.exit_code);
-        }
-        code =
-            write_lightly(workspace, "sql/hook/after_command.sql", &variables, is_awaited, error);
+    setsid();
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        dup2(nothing, stream);
     }
-    if (code == SQLITE_OK) {
-        add_notes(notes, &variables);
+    struct error error;
+    drop_plan(recording);
+    workspace->patience_ms = DETACHED_PATIENCE_MS;
+    workspace_transact(workspace, ACCESS_LIGHT, write_plan, recording, &error);
+    store_close(&workspace->file);
+    _exit(0);
+}
+
+static int write_run(struct workspace *workspace, struct recording *recording, bool is_for_person,
+                     struct error *error) {
+    bool only_counts = importance_of(recording) == ONLY_COUNTS;
+    if (workspace->file.db) { /* so that the lock is not held while this is compiled */
+        sqlite3_stmt *insert = NULL;
+        statements_get(&workspace->file.statements, insert_sql, &insert, error);
+        workspace->file.patience_ms = only_counts ? 0 : workspace->patience_ms;
     }
-    variables_free(&variables);
+    int code = workspace_transact(workspace, ACCESS_LIGHT, write_plan, recording, error);
+    if ((code & 0xff) == SQLITE_BUSY && only_counts) {
+        return SQLITE_OK;
+    }
+    if ((code & 0xff) == SQLITE_BUSY) {
+        write_in_background(workspace, recording);
+    } else if (is_for_person || planned_text(recording, PLAN_GONE).size > strlen("[]")) {
+        leave_log(workspace, false);
+    }
     return code;
 }
 
 int record_command(struct workspace *workspace, const struct finished_command *command,
                    struct buffer *notes, struct error *error) {
-    struct run_input input = {
-        .command = command->command,
-        .output = command->output,
-        .report = command->report,
-        .directory = command->directory,
-        .checkout = workspace->place.checkout,
-        .ending = command->ending,
-    };
-    return record_run(workspace, &input, (struct caller){command->conversation, command->key, true},
-                      notes, error);
+    struct recording recording = {0};
+    start_recording(&recording, command, command->is_for_person ? "person" : "agent");
+    workspace->patience_ms = command->is_for_person ? workspace->patience_ms : HOOK_PATIENCE_MS;
+    int code = read_store(workspace, make_plan, &recording, error);
+    if ((code & 0xff) == SQLITE_BUSY) { /* the store is being created or migrated */
+        write_in_background(workspace, &recording);
+    } else if (code == SQLITE_OK && importance_of(&recording) != CHANGES_NOTHING) {
+        code = write_run(workspace, &recording, command->is_for_person, error);
+    }
+    add_own_lines(notes, planned_text(&recording, PLAN_NOTES));
+    end_recording(&recording);
+    return code;
+}
+
+int record_past_command(struct store *store, const struct finished_command *command,
+                        struct error *error) {
+    struct recording recording = {0};
+    start_recording(&recording, command, "nobody");
+    int code = write_plan(store, &recording, error);
+    end_recording(&recording);
+    return code;
+}
+
+struct question {
+    const char *script;
+    struct variables variables;
+    struct span answer;
+};
+
+static int ask(struct store *store, void *context, struct error *error) {
+    struct question *question = context;
+    return script_result(store, question->script, &question->variables, &question->answer, error);
 }
 
 int record_start(struct workspace *workspace, struct buffer *notes, struct error *error) {
-    struct variables variables = {0};
-    variables_set_int(&variables, "is_at_home", workspace->place.store_is_in_project);
-    int code = path_exists(workspace->place.store)
-                   ? workspace_run(workspace, ACCESS_READ, "sql/hook/start.sql", &variables, error)
-                   : SQLITE_OK;
-    add_notes(notes, &variables);
-    variables_free(&variables);
+    struct question question = {.script = "sql/hook/start.sql"};
+    int code = read_store(workspace, ask, &question, error);
+    add_own_lines(notes, question.answer);
+    variables_free(&question.variables);
     return code;
 }
 
 int record_context_dropped(struct workspace *workspace, const char *conversation,
                            struct error *error) {
-    return (void)workspace, (void)conversation, (void)error, SQLITE_OK;
+    struct question question = {.script = "sql/hook/context_dropped.sql"};
+    variables_set_text(&question.variables, "conversation", span_of(conversation));
+    int code = workspace_transact(workspace, ACCESS_LIGHT, ask, &question, error);
+    variables_free(&question.variables);
+    return code;
 }
 
 int record_edit(struct workspace *workspace, const char *conversation, struct error *error) {
-    return (void)workspace, (void)conversation, (void)error, SQLITE_OK;
-}
-
-int record_past_command(struct store *store, const struct finished_command *command,
-                        struct error *error) {
-    struct variables variables = {0};
-    variables_set_text(&variables, "command", command->command);
-    variables_set_text(&variables, "output", command->output);
-    variables_set_text(&variables, "directory", span_of(command->directory));
-    variables_set_text(&variables, "conversation", span_of(command->conversation));
-    variables_set_text(&variables, "key", span_of(command->key));
-    if (command->ending.has_exit_code) {
-        variables_set_int(&variables, "exit_code", command->ending.exit_code);
+    (void)conversation;
+    struct question question = {.script = "sql/hook/edit_matters.sql"};
+    int code = path_exists(workspace->place.store) ? read_store(workspace, ask, &question, error)
+                                                   : SQLITE_OK;
+    if (code == SQLITE_OK && question.answer.data) {
+        question.script = "sql/hook/edited.sql";
+        code = workspace_transact(workspace, ACCESS_LIGHT, ask, &question, error);
     }
-    int code = script_run(store, "sql/hook/after_command.sql", &variables, error);
-    variables_free(&variables);
+    variables_free(&question.variables);
     return code;
 }
 
 int record_past_edit(struct store *store, const char *conversation, struct error *error) {
-    return (void)store, (void)conversation, (void)error, SQLITE_OK;
+    (void)conversation;
+    return script_visit(store, "sql/hook/edited.sql", NULL, NULL, NULL, error);
 }

@@ -1,8 +1,9 @@
-/* Records a run for the hook and for `reflect run`, touching the store as little as it can. */
+/* Records what the hook, `reflect run` and `reflect learn` see, touching the store as little as it
+ * can. */
 #pragma once
 
 #include "host/workspace.h"
-#include "incidents/run.h"
+#include "parse/parse.h"
 
 /* Every line that is added to an agent's context or a terminal starts with this. */
 #define OWN_LINE_PREFIX "reflect: "
@@ -14,7 +15,8 @@ struct finished_command {
     struct span report;    /* the JSON of reflect_report; `output` is then only the log's end */
     const char *directory; /* where the line started, or where its own `cd` left the shell */
     struct ending ending;
-    bool is_cut; /* part of the output is missing */
+    bool is_cut;        /* part of the output is missing */
+    bool is_for_person; /* who is told at every failure, and can wait for the disk */
     const char *conversation;
     const char *key;  /* a second run with this key and conversation is ignored */
     const char *time; /* NULL means now */
@@ -22,14 +24,16 @@ struct finished_command {
 
 /* Each of these takes a loaded workspace, and appends prefixed lines to `notes`. */
 
-/* The notes are valid even when recording then fails. */
+/* The notes are valid even when recording then fails. If the store stays locked, a process of its
+ * own goes on waiting, and this returns SQLITE_BUSY. */
 int record_command(struct workspace *workspace, const struct finished_command *command,
                    struct buffer *notes, struct error *error);
 
 /* The briefing. */
 int record_start(struct workspace *workspace, struct buffer *notes, struct error *error);
 
-/* What the conversation was shown may be shown again, and gets no vote for that showing. */
+/* What the conversation was shown may be shown again, and gets no vote for that showing. The
+ * store must exist. */
 int record_context_dropped(struct workspace *workspace, const char *conversation,
                            struct error *error);
 
@@ -40,22 +44,3 @@ int record_edit(struct workspace *workspace, const char *conversation, struct er
 int record_past_command(struct store *store, const struct finished_command *command,
                         struct error *error);
 int record_past_edit(struct store *store, const char *conversation, struct error *error);
-
-struct caller {
-    const char *conversation; /* this and `key` may be NULL */
-    const char *key;
-    bool is_hook; /* so another call will soon follow, and can tidy the store */
-};
-
-/* Appends the lessons to show and any invitation to write one, or nothing. A run that opens and
- * closes no incident is not recorded. */
-int record_run(struct workspace *workspace, const struct run_input *input, struct caller caller,
-               struct buffer *notes, struct error *error);
-
-/* Runs a script as one transaction with no sync, which the hook's notes are not worth. When an
- * agent awaits the answer, a short write-ahead log is left for a later process to fold in. */
-int write_lightly(struct workspace *workspace, const char *script, struct variables *variables,
-                  bool is_awaited, struct error *error);
-
-/* Appends the lines in a script's `result`, each with the prefix. */
-void add_notes(struct buffer *notes, const struct variables *variables);

@@ -1,22 +1,23 @@
 #include "hook/relay.h"
 
-#include "incidents/run.h"
+#include "host/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-extern char **environ;
-#endif
-
-enum { STREAMS = 2, PIECE_SIZE = 64 * 1024, WAKE_MS = 100, MOST_LAST_PIECES = 16 };
+enum {
+    TAIL_SIZE = 4096,
+    STREAMS = 2,
+    PIECE_SIZE = 64 * 1024,
+    WAKE_MS = 100,
+    MOST_LAST_PIECES = 16
+};
 
 static const int relayed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
 static volatile sig_atomic_t child_id;
@@ -62,7 +63,7 @@ static bool streams_are_joined(void) {
 }
 
 /* Signals wait until the child's id is known. */
-static int spawn(char *const *words, const posix_spawn_file_actions_t *actions) {
+static int spawn(char *const *words, int output, int errors) {
     sigset_t relayed;
     sigset_t usual;
     sigemptyset(&relayed);
@@ -76,45 +77,28 @@ static int spawn(char *const *words, const posix_spawn_file_actions_t *actions) 
     catch_signal(SIGCHLD, just_wake);
     catch_signal(SIGPIPE, just_wake);
     catch_signal(SIGXFSZ, just_wake);
-    posix_spawnattr_t attributes;
+    struct process_plan plan = {.words = (const char *const *)words,
+                                .output = output,
+                                .errors = errors,
+                                .blocked_signals = &usual};
     pid_t child = 0;
-    int failure = posix_spawnattr_init(&attributes);
-    if (!failure) {
-        posix_spawnattr_setsigmask(&attributes, &usual);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-        failure = posix_spawnp(&child, words[0], actions, &attributes, words, environ);
-        posix_spawnattr_destroy(&attributes);
-    }
+    int failure = process_start(&plan, &child);
     child_id = failure ? 0 : child;
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return failure;
 }
 
 static int start(char *const *words, struct stream *streams) {
-    posix_spawn_file_actions_t actions;
-    int failure = posix_spawn_file_actions_init(&actions);
-    if (failure) {
-        return failure;
-    }
     int count = streams_are_joined() ? 1 : STREAMS;
     int inlets[STREAMS] = {-1, -1};
+    int failure = 0;
     for (int i = 0; i < count && !failure; i++) {
         int ends[2];
-        if (pipe(ends) != 0) {
-            failure = errno;
-            break;
-        }
-        /* Above the standard three, in case one of those is closed. */
-        streams[i].source = fcntl(ends[0], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        inlets[i] = fcntl(ends[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(ends[0]);
-        close(ends[1]);
+        failure = process_pipe(ends);
+        streams[i].source = failure ? -1 : ends[0];
+        inlets[i] = failure ? -1 : ends[1];
     }
-    for (int i = 0; i < STREAMS && !failure; i++) {
-        failure = posix_spawn_file_actions_adddup2(&actions, inlets[i % count], streams[i].target);
-    }
-    failure = failure ? failure : spawn(words, &actions);
-    posix_spawn_file_actions_destroy(&actions);
+    failure = failure ? failure : spawn(words, inlets[0], inlets[count - 1]);
     for (int i = 0; i < count; i++) {
         if (inlets[i] >= 0) {
             close(inlets[i]);
@@ -129,9 +113,9 @@ static void note(struct relay *relay, struct span text) {
     }
     struct buffer *tail = &relay->tail;
     buffer_add(tail, text);
-    if (tail->size > RUN_TAIL_SIZE) {
-        memmove(tail->data, tail->data + tail->size - RUN_TAIL_SIZE, RUN_TAIL_SIZE);
-        buffer_truncate(tail, RUN_TAIL_SIZE);
+    if (tail->size > TAIL_SIZE) {
+        memmove(tail->data, tail->data + tail->size - TAIL_SIZE, TAIL_SIZE);
+        buffer_truncate(tail, TAIL_SIZE);
     }
 }
 

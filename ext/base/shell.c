@@ -93,7 +93,9 @@ static bool take_redirection(struct arena *arena, struct span *line,
         bool joins_streams = span_take(&rest, "&");
         command->redirects_output |= is_output && !joins_streams;
         skip_blanks(&rest);
-        take_word(arena, &rest);
+        const char *file = take_word(arena, &rest);
+        bool is_stdout = is_output && !joins_streams && *line->data != '2';
+        command->output_file = is_stdout ? file : command->output_file;
     }
     *line = rest;
     return true;
@@ -117,6 +119,22 @@ static bool take_joint(struct span *line, enum joint *joint) {
     return false;
 }
 
+static void take_next_word(struct arena *arena, struct span *line, struct simple_command *command) {
+    struct span source = *line;
+    const char *word = take_word(arena, line);
+    source.size -= line->size;
+    const char *spelling = span_is(source, word) ? word : arena_copy(arena, source);
+    const char **words = arena_extend(arena, (void *)command->words, command->count, sizeof word);
+    const char **spellings =
+        arena_extend(arena, (void *)command->spellings, command->count, sizeof word);
+    if (words && spellings && spelling) {
+        command->words = words;
+        command->spellings = spellings;
+        words[command->count] = word;
+        spellings[command->count++] = spelling;
+    }
+}
+
 struct simple_command shell_take_command(struct arena *arena, struct span *line) {
     struct simple_command command = {0};
     for (skip_blanks(line); line->size && !arena->failed; skip_blanks(line)) {
@@ -126,13 +144,7 @@ struct simple_command shell_take_command(struct arena *arena, struct span *line)
             if (take_joint(line, &command.joint)) {
                 break;
             }
-            const char *word = take_word(arena, line);
-            const char **words =
-                arena_extend(arena, (void *)command.words, command.count, sizeof word);
-            if (words) {
-                words[command.count++] = word;
-                command.words = words;
-            }
+            take_next_word(arena, line, &command);
         }
     }
     return command;

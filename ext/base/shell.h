@@ -16,11 +16,13 @@ enum joint {
 };
 
 struct simple_command {
-    const char **words; /* without quotes or redirections */
+    const char **words;     /* without quotes or redirections */
+    const char **spellings; /* the same words as they were written */
     size_t count;
     bool redirects_output;
-    uint64_t document_hash; /* of its here-document, or 0 */
-    enum joint joint;       /* what follows it */
+    const char *output_file; /* NULL, or where it sends its standard output */
+    uint64_t document_hash;  /* of its here-document, or 0 */
+    enum joint joint;        /* what follows it */
 };
 
 /* Steps over one command, which may have no words, and its joint. The line must be a copy that

@@ -1,25 +1,5 @@
 /* SQL functions that read a tool's output. */
-#include "parse/parse.h"
-#include "session/binding.h"
-
-#include <limits.h>
-
-static int read_ending(struct sql_call *call, struct ending *ending) {
-    sqlite3_value *exit_code = call->arguments[2];
-    *ending = (struct ending){.has_exit_code = exit_code != NULL};
-    if (!exit_code) {
-        return SQLITE_OK;
-    }
-    int type = sqlite3_value_numeric_type(exit_code);
-    int64_t value = sqlite3_value_int64(exit_code);
-    if (type != SQLITE_INTEGER &&
-        (type != SQLITE_FLOAT || sqlite3_value_double(exit_code) != (double)value)) {
-        return error_set(&call->error, SQLITE_ERROR, "exit_code must be a whole number or NULL");
-    }
-    /* Windows has unsigned codes, and none of them may wrap around to 0. */
-    ending->exit_code = value < INT_MIN || value > INT_MAX ? INT_MAX : (int)value;
-    return SQLITE_OK;
-}
+#include "bindings/ending.h"
 
 /* A BLOB is read where it lies, since terminating it would copy it. */
 static struct span output_of(struct sql_call *call) {
@@ -39,17 +19,17 @@ static int with_report(struct sql_call *call,
     if (!name || !output.data) {
         return error_no_memory(&call->error);
     }
-    const struct evaluator *configured = config_evaluator(&call->session->config, name);
     struct ending ending;
     struct classifier *classifier = NULL;
     struct log_reader *reader = NULL;
     struct report report;
-    int code = read_ending(call, &ending);
+    int code = sql_read_ending(call, 2, &ending);
     if (code == SQLITE_OK) {
         code = session_classifier(call->session, &classifier, &call->error);
     }
     if (code == SQLITE_OK) {
-        code = log_reader_open(name, configured ? configured->parser : NULL, &reader, &call->error);
+        code = log_reader_start(classifier, &(struct log_source){.evaluator = name}, &reader,
+                                &call->error);
     }
     if (code == SQLITE_OK) {
         log_reader_feed(reader, output);
@@ -74,7 +54,7 @@ static int give_rows(struct sql_call *call, const struct report *report) {
         sql_give_text(call, span_of(diagnostic->is_warning ? "warning" : "error"));
         sql_give_text(call, span_of(diagnostic->message));
         sql_give_text(call, span_of(diagnostic->test));
-        sql_give_text(call, span_of(diagnostic->pattern_id));
+        sql_give_text(call, span_of(diagnostic->pattern.id));
         code = sql_give_text(call, span_of(diagnostic->fingerprint));
     }
     return code;

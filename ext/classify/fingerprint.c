@@ -1,6 +1,6 @@
 /* A fingerprint is a hash of an error's code, class and text, less all that varies between runs.
  * A message that says nothing by itself, as a failed assertion does, also takes its test's name. */
-#include "classify/classify.h"
+#include "classify/fingerprint.h"
 
 #include "classify/message.h"
 #include "classify/volatile.h"
@@ -129,13 +129,24 @@ static bool is_vague(const struct message *message, struct span text) {
                : count_words(text) <= MOST_VAGUE_WORDS || has_any(text, phrases, COUNT_OF(phrases));
 }
 
+static struct span lower_start(struct span text, char lower[MOST_BYTES_JUDGED]) {
+    text = span_head(text, MOST_BYTES_JUDGED);
+    for (size_t i = 0; i < text.size; i++) {
+        lower[i] = ascii_to_lower(text.data[i]);
+    }
+    return (struct span){lower, text.size};
+}
+
+bool error_is_assertion(const struct error_facts *facts) {
+    struct message message = message_parse(facts);
+    char lower[MOST_BYTES_JUDGED];
+    return is_assertion(&message, lower_start(message.text, lower));
+}
+
 void fingerprint_of(const struct error_facts *facts, char fingerprint[FINGERPRINT_SIZE]) {
     struct message message = message_parse(facts);
     char lower[MOST_BYTES_JUDGED];
-    struct span judged = {lower, span_head(message.text, sizeof lower).size};
-    for (size_t i = 0; i < judged.size; i++) {
-        lower[i] = ascii_to_lower(message.text.data[i]);
-    }
+    struct span judged = lower_start(message.text, lower);
     bool asserts = is_assertion(&message, judged);
 
     uint64_t hash = span_hash(span_of(""));

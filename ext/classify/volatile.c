@@ -67,6 +67,38 @@ static bool names_a_place(struct span word) {
     return is_one_of(word, words, COUNT_OF(words));
 }
 
+/* Whether the text is what follows the number in "3 errors" or "2 tests failed". */
+static bool follows_count(struct span after) {
+    static const char *const words[] = {
+        "errors",   "warnings", "problems", "failures", "issues", "violations", "vulnerabilities",
+        "offenses", "failed",   "failing",  "passed",   "tests",  "files",      "previous",
+        "error",    "warning",  "problem",  "failure",  "issue",  "more",       "others",
+    };
+    return span_take(&after, " ") &&
+           is_one_of(span_head(after, run_of(after, ascii_is_alnum)), words, COUNT_OF(words));
+}
+
+/* A count with its noun, which changes between singular and plural. */
+static size_t count_size(struct span before, struct span text) {
+    struct span rest = text;
+    bool stands_alone = !before.size || span_ends(before, " ") || span_ends(before, "(");
+    if (!stands_alone || !take_digits(&rest) || !follows_count(rest)) {
+        return 0;
+    }
+    span_take(&rest, " previous");
+    span_take(&rest, " ");
+    return text.size - rest.size + run_of(rest, ascii_is_alnum);
+}
+
+bool has_count(struct span text) {
+    for (size_t at = 0; at < text.size; at++) {
+        if (count_size(span_head(text, at), span_from(text, at))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_volatile_number(struct span before, struct span digits, struct span after,
                                struct span previous) {
     int value = 0;
@@ -117,6 +149,10 @@ struct stretch volatile_value_at(struct span text, size_t at, struct span previo
         ((has_date || !is_compared) && take_timestamp(&rest)) ||
         (!is_compared && take_duration(&rest))) {
         return (struct stretch){.size = start.size - rest.size};
+    }
+    size_t count = is_assertion ? 0 : count_size(before, start);
+    if (count) {
+        return (struct stretch){.size = count};
     }
     bool is_number = word.size && run_of(word, ascii_is_digit) == word.size;
     if (is_number && is_volatile_number(before, word, span_from(start, word.size), previous)) {

@@ -16,6 +16,9 @@ struct stretch {
 struct stretch volatile_value_at(struct span text, size_t at, struct span previous,
                                  bool is_assertion);
 
+/* Whether the text counts errors, tests or files, as in "Found 3 errors". */
+bool has_count(struct span text);
+
 /* Takes a whole run of path characters, with `after` being what follows it. */
 struct stretch volatile_path(struct span path, struct span after);
 

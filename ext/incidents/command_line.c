@@ -1,6 +1,5 @@
 #include "incidents/command_line.h"
 
-#include "base/shell.h"
 #include "incidents/folders.h"
 
 #include <stdlib.h>
@@ -11,6 +10,7 @@ struct line_reader {
     struct arena *arena;
     const char *checkout;
     struct command_line *line;
+    const struct part **next_part;
     bool sets_exit_code;
 };
 
@@ -62,6 +62,28 @@ static bool is_viewer(struct words words) {
     return false;
 }
 
+static bool writes_file(struct words words, const struct simple_command *command) {
+    bool edits_in_place = false;
+    for (size_t i = 1; i < words.count; i++) {
+        edits_in_place |= span_starts(span_of(words.items[i]), "-i") ||
+                          span_starts(span_of(words.items[i]), "--in-place");
+    }
+    return (command->output_file && !span_starts(span_of(command->output_file), "/dev/")) ||
+           (edits_in_place && words_match(words, "sed")) ||
+           (command->document_hash && words_match(words, "tee"));
+}
+
+static const struct part *add_part(struct line_reader *reader, const struct level *level,
+                                   const struct simple_command *command, enum role role) {
+    struct part *part = arena_alloc(reader->arena, sizeof *part);
+    if (part) {
+        *part = (struct part){*command, role, level->directory, NULL};
+        *reader->next_part = part;
+        reader->next_part = &part->next;
+    }
+    return part;
+}
+
 /* The script of `sh -c SCRIPT`, or NULL. */
 static const char *inline_script(struct words words) {
     if (!words_match(words, "sh") && !words_match(words, "bash") && !words_match(words, "zsh")) {
@@ -76,8 +98,8 @@ static const char *inline_script(struct words words) {
     return NULL;
 }
 
-static void add_step(struct line_reader *reader, const struct level *level, struct words words,
-                     bool has_unseen_input, uint64_t input_hash) {
+static void add_step(struct line_reader *reader, const struct level *level, const struct part *part,
+                     struct words words, bool has_unseen_input, uint64_t input_hash) {
     char unseen[sizeof "input 0123456789abcdef"];
     sqlite3_snprintf(sizeof unseen, unseen, "input %llx", (sqlite3_uint64)input_hash);
     struct command_line *line = reader->line;
@@ -86,7 +108,7 @@ static void add_step(struct line_reader *reader, const struct level *level, stru
         memmove(line->steps, line->steps + 1, --line->count * sizeof *line->steps);
     }
     struct step *step = &line->steps[line->count++];
-    *step = (struct step){.directory = level->directory};
+    *step = (struct step){.part = part, .directory = level->directory};
     step_read(reader->arena, reader->checkout, words, has_unseen_input ? unseen : NULL, step);
 }
 
@@ -130,20 +152,24 @@ static void read_command(struct line_reader *reader, struct level *level,
         return;
     }
     const char *script = level->depth < MOST_DEPTH ? inline_script(words) : NULL;
-    if (script) {
+    if (list_has(setting_builtins, ' ', span_of(words.items[0]))) {
+        add_part(reader, level, command, ROLE_SETS);
+    } else if (script) {
         struct span text = span_of(script);
         read_subshell(reader, &text, level);
     } else if (words_match(words, "cd") || words_match(words, "pushd")) {
+        add_part(reader, level, command, ROLE_ENTERS);
         level->directory = folder_entered(reader, level->directory,
                                           words.count > 1 ? words.items[words.count - 1] : "~");
     } else if (is_viewer(words)) {
+        add_part(reader, level, command, writes_file(words, command) ? ROLE_WRITES : ROLE_SHOWS);
         bool prints_text = words_match(words, "echo") || words_match(words, "printf");
         reader->line->ends_in_viewer |= !prints_text;
         reader->line->shows_files |=
             level->joint != JOINT_PIPE && !command->redirects_output && !prints_text;
     } else {
-        add_step(reader, level, words, adds_operands || command->document_hash,
-                 command->document_hash);
+        add_step(reader, level, add_part(reader, level, command, ROLE_RUNS), words,
+                 adds_operands || command->document_hash, command->document_hash);
     }
 }
 
@@ -182,7 +208,7 @@ static void read_list(struct line_reader *reader, struct span *text, struct leve
 void command_line_read(struct arena *arena, struct span text, const char *checkout,
                        const char *directory, struct command_line *line) {
     *line = (struct command_line){0};
-    struct line_reader reader = {arena, checkout, line, false};
+    struct line_reader reader = {arena, checkout, line, &line->parts, false};
     struct span copy = span_of(arena_copy(arena, text));
     const char *start = folder_follow(arena, checkout, "", directory ? directory : "");
     struct level level = {.directory = start, .joint = JOINT_AND};
@@ -190,6 +216,6 @@ void command_line_read(struct arena *arena, struct span text, const char *checko
     /* A line that decides its own exit code is a program, even if it only prints. */
     if (!line->count && reader.sets_exit_code) {
         static const char *const shell[] = {"sh"};
-        add_step(&reader, &level, (struct words){shell, 1}, true, span_hash(text));
+        add_step(&reader, &level, NULL, (struct words){shell, 1}, true, span_hash(text));
     }
 }

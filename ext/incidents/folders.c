@@ -1,5 +1,7 @@
 #include "incidents/folders.h"
 
+#include <unistd.h>
+
 enum { LONGEST_PATH = 1024 };
 
 /* Every part is written with a slash before it. */
@@ -37,4 +39,26 @@ bool folder_holds(struct span folder, struct span path) {
     }
     return span_same(span_head(path, folder.size), folder) &&
            (path.size == folder.size || path.data[folder.size] == '/');
+}
+
+bool folder_covers(struct span outer, struct span inner) {
+    struct span between = span_from(inner, outer.size);
+    return folder_holds(outer, inner) && !span_starts(between, ".") && !span_has(between, "/.") &&
+           !span_has(between, "worktrees/");
+}
+
+const char *folder_place_file(struct arena *arena, const char *checkout, const char *folder,
+                              const char *printed) {
+    for (const char *base = folder; checkout && folder_holds(span_of(""), span_of(base));
+         base = folder_follow(arena, NULL, base, "..")) {
+        const char *path = folder_follow(arena, checkout, base, printed);
+        if (access(folder_follow(arena, NULL, checkout, path), F_OK) == 0) {
+            return path;
+        }
+        if (!*base || arena->failed) {
+            break;
+        }
+    }
+    bool names_folder = *folder && folder_holds(span_of(folder), span_of(printed));
+    return folder_follow(arena, checkout, names_folder ? "" : folder, printed);
 }

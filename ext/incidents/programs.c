@@ -8,9 +8,9 @@
                  "-E= -A=",                                                                        \
     .widening = "--workspace --all --all-targets --all-features --features= -F= --tests "          \
                 "--include-ignored",                                                               \
-    .replacing = "--manifest-path= --target= --release --no-default-features --ignored "           \
+    .replacing = "--target= --release --no-default-features --ignored "                            \
                  "--example= --examples --bench= --benches",                                       \
-    .skips_tests = "--no-run --list"
+    .project_file = "--manifest-path=", .skips_tests = "--no-run --list"
 
 #define GO_OPTIONS                                                                                 \
     .parser = "go_test", .everything = "./...",                                                    \
@@ -68,17 +68,19 @@ const struct dev_tool dev_tools[] = {
      .ignored = "--output-format=", .widening = "--extend-select= --preview",
      .narrowing = "--ignore= --exclude= --exit-zero", .replacing = "--select= --config="},
     {"mvn", "maven", .operands = OPERANDS_TARGETS, .ignored = "-T=", .is_partial = true,
-     .narrowing = "-pl=", .replacing = "-f= -P=", .skips_tests = "-DskipTests -Dmaven.test.skip"},
+     .narrowing = "-pl=", .project_file = "-f= --file=", .replacing = "-P=",
+     .skips_tests = "-DskipTests -Dmaven.test.skip"},
     {"make", .operands = OPERANDS_TARGETS,
      .ignored = "-j= --jobs=", .folder = "-C= --directory=", .replacing = "-f= -n --dry-run -i"},
     {"just", .operands = OPERANDS_TARGETS},
     {"npm", PACKAGE_SCRIPTS},
     {"pnpm", PACKAGE_SCRIPTS},
     {"yarn", PACKAGE_SCRIPTS},
+    {"bun run", PACKAGE_SCRIPTS},
     {0},
 };
 
-const struct wrapper wrappers[] = {
+const struct launcher launchers[] = {
     {"env", .ignored = "-u="},
     {"time", .ignored = "-f= -o="},
     {"timeout", .ignored = "-s= -k= --signal= --kill-after=", .operand_count = 1},
@@ -149,8 +151,10 @@ const char *const viewers[] = {
     NULL,
 };
 
+const char setting_builtins[] = "export unset source .";
+
 const char quiet_builtins[] =
-    "export unset set source . true false : test [ [[ pwd date sleep wait exit for fi done } popd "
+    "set true false : test [ [[ pwd date sleep wait exit for fi done } popd "
     "read";
 
 const char shell_keywords[] = "if then else elif while until do { !";

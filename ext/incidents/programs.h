@@ -20,18 +20,19 @@ struct dev_tool {
     enum operands operands;
     const char *everything; /* the operand for all files, when no operand means just this folder */
 
-    const char *ignored;    /* only those that take a value need be listed */
-    const char *folder;     /* it runs there */
-    const char *test_names; /* only tests with such a name are run */
-    const char *narrowing;  /* less is checked */
-    const char *widening;   /* more is checked */
-    const char *replacing;  /* something else is checked */
+    const char *ignored;      /* only those that take a value need be listed */
+    const char *folder;       /* it runs there */
+    const char *project_file; /* it runs in that file's folder */
+    const char *test_names;   /* only tests with such a name are run */
+    const char *narrowing;    /* less is checked */
+    const char *widening;     /* more is checked */
+    const char *replacing;    /* something else is checked */
     const char *skips_tests;
     const char *stops_early;
 };
 
 /* A program that runs the rest of its command line. */
-struct wrapper {
+struct launcher {
     const char *name;
     const char *ignored;
     int operand_count;  /* before the command */
@@ -41,10 +42,13 @@ struct wrapper {
 
 /* Each ends with {0}. */
 extern const struct dev_tool dev_tools[];
-extern const struct wrapper wrappers[];
+extern const struct launcher launchers[];
 
 /* Programs that only show things, so that an error in their output is not theirs. */
 extern const char *const viewers[];
+
+/* Shell words that change the surroundings of the commands after them. */
+extern const char setting_builtins[];
 
 /* Shell words that run nothing and print nothing of note. */
 extern const char quiet_builtins[];

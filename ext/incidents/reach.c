@@ -6,8 +6,8 @@ static bool is_source_folder(struct span name) {
     return list_has("src test tests __tests__ spec lib examples benches", ' ', name);
 }
 
-/* A tool prints paths from where it finds the project, which may lie below where it was started. So
- * src/lib.rs may be in any subfolder, and api/src/lib.rs only in one. */
+/* Whether a printed path is certainly outside a subfolder. Tools print paths from the package that
+ * they find, so "src/lib.rs" could belong to any subfolder, but "api/src/lib.rs" only to api. */
 static bool lies_elsewhere(struct span subfolder, struct span printed_path) {
     struct span rest = printed_path;
     struct span top = span_take_until(&rest, '/');
@@ -17,20 +17,12 @@ static bool lies_elsewhere(struct span subfolder, struct span printed_path) {
     return !is_source_folder(top) || is_source_folder(span_take_until(&subfolder, '/'));
 }
 
-/* Agents keep their worktrees in the checkout, under a hidden folder such as .claude/worktrees.
- * Tools do not look in there. */
-static bool plainly_holds(struct span outer, struct span inner) {
-    struct span between = span_from(inner, outer.size);
-    return folder_holds(outer, inner) && !span_starts(between, ".") && !span_has(between, "/.") &&
-           !span_has(between, "worktrees/");
-}
-
 static bool reaches_folder(struct span folder, const struct sighting *sighting, const char *path) {
     struct span seen_in = span_of(sighting->directory);
-    if (plainly_holds(folder, seen_in)) {
+    if (folder_covers(folder, seen_in)) {
         return true;
     }
-    if (!plainly_holds(seen_in, folder)) {
+    if (!folder_covers(seen_in, folder)) {
         return false;
     }
     size_t shared = seen_in.size ? seen_in.size + 1 : 0;
@@ -106,6 +98,12 @@ static bool includes(enum choice kind, const char *ours, const char *theirs, str
         }
     }
     return false;
+}
+
+bool step_narrows(const struct step *step, const struct step *earlier) {
+    return step->skips_tests > earlier->skips_tests ||
+           !are_among(CHOICE_NARROWING, step->selection, earlier->selection) ||
+           !are_among(CHOICE_TEST_NAME, step->selection, earlier->selection);
 }
 
 bool step_reaches(struct arena *arena, const char *checkout, const struct step *step,

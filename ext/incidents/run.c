@@ -1,7 +1,8 @@
 #include "incidents/run.h"
 
+#include "incidents/same_error.h"
+
 #include <signal.h>
-#include <stdlib.h>
 
 /* A shell adds this to the signal that ended a program. Python negates the signal. */
 enum { EXIT_OF_SIGNALS = 128 };
@@ -9,160 +10,103 @@ enum { EXIT_OF_SIGNALS = 128 };
 /* grep and diff answer with 1, and complain with 2. */
 enum { LAST_EXIT_OF_VIEWER = 2 };
 
-int run_report_of(struct log_reader *reader, const struct ending *ending,
-                  struct classifier *classifier, struct buffer *out, struct error *error) {
-    struct report report;
-    int code = log_reader_finish(reader, ending, classifier, &report, error);
-    if (code == SQLITE_OK) {
-        report_add_json(out, &report);
+enum { TAIL_SIZE = 4096, MOST_BLAMED_WORDS = 256 };
+
+static bool hides_exit_code(const struct command_line *line) {
+    bool hides = !line->count && line->parts && line->parts->next;
+    for (size_t i = 0; i < line->count; i++) {
+        hides |= line->steps[i].hides_exit_code;
     }
-    return out->failed ? error_no_memory(error) : code;
+    return hides;
 }
 
-static int parse_output(const struct config *config, struct classifier *classifier,
-                        const struct run_input *input, struct buffer *out, struct error *error) {
-    const char *name = input->evaluator ? input->evaluator : "auto";
-    const struct evaluator *configured = config_evaluator(config, name);
-    struct log_reader *reader = NULL;
-    int code = log_reader_open(name, configured ? configured->parser : NULL, &reader, error);
-    if (code == SQLITE_OK) {
-        log_reader_feed(reader, input->output);
-        code = run_report_of(reader, &input->ending, classifier, out, error);
+static bool exited_well(const struct run *run) {
+    return run->ending.has_exit_code && !run->ending.exit_code;
+}
+
+bool run_step_passed(const struct run *run, const struct step *step) {
+    const struct report *report = &run->report;
+    if (report->verdict == VERDICT_FAILED || run->is_interrupted) {
+        return false;
     }
-    log_reader_close(reader);
-    return code;
-}
-
-static const char *text_of(const struct json *object, const char *key) {
-    return json_text(json_member(object, key));
-}
-
-static int by_fingerprint(const void *left, const void *right) {
-    const struct run_error *a = left;
-    const struct run_error *b = right;
-    return strcmp(a->fingerprint, b->fingerprint);
-}
-
-static int by_fingerprint_and_position(const void *left, const void *right) {
-    const struct run_error *a = left;
-    const struct run_error *b = right;
-    int order = by_fingerprint(a, b);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
-}
-
-static void merge_equal_errors(struct run *run) {
-    qsort(run->errors, run->error_count, sizeof *run->errors, by_fingerprint_and_position);
-    size_t count = 0;
-    for (size_t i = 0; i < run->error_count; i++) {
-        const struct run_error *next = &run->errors[i];
-        if (!count || by_fingerprint(&run->errors[count - 1], next) != 0) {
-            run->errors[count++] = *next;
-            continue;
-        }
-        struct run_error *kept = &run->errors[count - 1];
-        kept->file = span_is(span_of(kept->file), next->file) ? kept->file : NULL;
-        kept->test = span_is(span_of(kept->test), next->test) ? kept->test : NULL;
+    if (exited_well(run) && !step->hides_exit_code) {
+        return report->verdict == VERDICT_PASSED || hides_exit_code(&run->line);
     }
-    run->error_count = count;
+    /* Only the output can tell. A known tool that ran to its end in silence has passed. */
+    if (report->is_silent) {
+        return exited_well(run) && step->known && step->filter <= FILTER_HEAD;
+    }
+    bool sums_up_once = step->known && step->known->sums_up_once;
+    bool shows_end = step->filter <= (sums_up_once ? FILTER_HEAD : FILTER_TAIL) ||
+                     (step->filter == FILTER_REDIRECTED && run->line.shows_files);
+    /* The verdict is the last tool's, so an earlier one must report its own pass. */
+    bool has_spoken =
+        step == &run->line.steps[run->line.count - 1] ||
+        (step->known && step->known->pass_mark && span_has(run->output, step->known->pass_mark));
+    return report->verdict == VERDICT_PASSED && report->is_recognised && report->is_complete &&
+           shows_end && has_spoken;
 }
 
-static int read_errors(struct arena *arena, struct run *run, struct error *error) {
-    const struct json *errors = json_member(run->report, "errors");
-    run->errors = arena_alloc(arena, (json_count(errors) + 1) * sizeof *run->errors);
-    if (!run->errors) {
-        return error_no_memory(error);
-    }
-    for (const struct json *item = json_items(errors); item; item = item->next) {
-        struct run_error read = {
-            .fingerprint = text_of(item, "fingerprint"),
-            .first = item,
-            .position = run->error_count,
-            .evaluator = text_of(item, "evaluator"),
-            .file = text_of(item, "file"),
-            .test = text_of(item, "test"),
-            .is_of_test = text_of(item, "test") != NULL,
-            .stage = (enum stage)json_int(json_member(item, "stage"), STAGE_SETUP),
-        };
-        if (!read.fingerprint || !read.evaluator) {
-            return error_set(error, SQLITE_ERROR, "report must come from reflect_report()");
-        }
-        if (!span_is(span_of(text_of(item, "severity")), "warning")) {
-            run->errors[run->error_count++] = read;
+static bool continues_word(char c) {
+    return ascii_is_alnum(c) || c == '_' || c == '-';
+}
+
+bool message_names(const char *message, struct span word) {
+    for (struct span rest = span_of(message); word.size > 1 && rest.size >= word.size;
+         rest = span_from(rest, 1)) {
+        if (span_same(span_head(rest, word.size), word) && !continues_word(rest.data[word.size]) &&
+            (rest.data == message || !continues_word(rest.data[-1]))) {
+            return true;
         }
     }
-    merge_equal_errors(run);
-    return SQLITE_OK;
+    /* getopt names a short option without its dash: "invalid option -- 'A'". */
+    const char *letter = strstr(message, " -- ");
+    if (!letter || word.size < 2 || word.data[0] != '-' || word.data[1] == '-') {
+        return false;
+    }
+    letter += strlen(" -- ") + (letter[strlen(" -- ")] == '\'');
+    return *letter && !continues_word(letter[1]) && memchr(word.data + 1, *letter, word.size - 1);
 }
 
-static int read_report(struct arena *arena, struct span text, struct run *run,
-                       struct error *error) {
-    struct json *report = NULL;
-    int code = json_parse(arena, text, &report, error);
-    if (code != SQLITE_OK) {
-        return error_set(error, code, "report: %s", error->message);
-    }
-    if (!text_of(report, "evaluator") || !json_member(report, "complete")) {
-        return error_set(error, SQLITE_ERROR, "report must come from reflect_report()");
-    }
-    run->report = report;
-    const struct json *passed = json_member(report, "passed");
-    if (json_has_type(passed, JSON_BOOLEAN)) {
-        run->verdict = json_is_true(passed) ? VERDICT_PASSED : VERDICT_FAILED;
-    }
-    run->is_recognised = json_is_true(json_member(report, "recognised"));
-    run->is_complete = json_is_true(json_member(report, "complete"));
-    run->ran_no_test = span_has(span_of(text_of(report, "summary")), "no tests ran");
-    return read_errors(arena, run, error);
-}
-
-/* npm and its kin echo the script that they run. */
-static bool is_silent(struct span output) {
-    while (output.size) {
-        struct span line = span_trim(span_take_until(&output, '\n'));
-        if (line.size && !span_starts(line, "> ") && !span_starts(line, "$ ")) {
-            return false;
+const struct part *run_blamed_part(const struct run *run, const struct diagnostic *error) {
+    const struct part *blamed = NULL;
+    size_t most = 1;
+    size_t seen = 0;
+    for (const struct part *part = run->line.parts; part; part = part->next) {
+        size_t named = 0;
+        for (size_t i = 0; i < part->command.count && seen++ < MOST_BLAMED_WORDS; i++) {
+            /* Quoted text is a pattern, which a search prints when it finds it. */
+            const char *word = part->command.words[i];
+            named += part->command.spellings[i] == word &&
+                     message_names(error->message, span_of(word)) &&
+                     (part->role == ROLE_RUNS || !i || *word == '-' || strpbrk(word, "*?[") ||
+                      part->role == ROLE_ENTERS);
+        }
+        if (named >= most &&
+            (part->role == ROLE_RUNS || part->role == ROLE_ENTERS || error->is_misuse)) {
+            most = named;
+            blamed = part;
         }
     }
-    return true;
+    return blamed;
 }
 
-/* A log without a command is taken for a run of its tool's usual one. */
-static const char *usual_command(const struct config *config, const struct run *run) {
-    const char *name = text_of(run->report, "evaluator");
-    if (strcmp(name, "auto") == 0 && run->error_count) {
-        name = run->errors[0].evaluator;
-    }
-    for (const struct dev_tool *tool = dev_tools; tool->name && strcmp(name, "auto") == 0; tool++) {
-        if (tool->pass_mark && span_has(run->tail, tool->pass_mark)) {
-            name = tool->parser;
-        }
-    }
-    const struct evaluator *evaluator = config_evaluator(config, name);
-    return evaluator && evaluator->command ? evaluator->command : name;
-}
-
-/* A failure that nothing explains and that printed nothing is an answer, as of `test -f`. */
-static bool is_mere_status(const struct run *run, const struct run_error *error) {
-    struct span message = span_of(text_of(error->first, "message"));
-    return !run->is_recognised &&
-           ((run->line.ends_in_viewer && run->ending.exit_code <= LAST_EXIT_OF_VIEWER) ||
-            (span_starts(message, "exit code ") && span_ends(message, " and no output")));
-}
-
-/* Then any error beside a file that it shows is the file's. */
-static bool every_step_passed(const struct run *run) {
-    bool passed = run->ending.has_exit_code && !run->ending.exit_code;
-    for (size_t i = 0; i < run->line.count; i++) {
-        passed &= !run->line.steps[i].hides_exit_code;
-    }
-    return passed;
+/* A failure that nothing explains is an answer, as of `test -f` or of a grep that found nothing. */
+static bool is_mere_status(const struct run *run) {
+    return !run->report.is_recognised &&
+           (run->report.is_silent ||
+            (run->line.ends_in_viewer && run->ending.exit_code <= LAST_EXIT_OF_VIEWER));
 }
 
 /* The last step with the error's parser, else the last that could have printed anything. */
-static const struct step *step_of(const struct run *run, const struct run_error *error) {
+const struct step *run_step_of(const struct run *run, const struct diagnostic *error) {
     const struct command_line *line = &run->line;
-    if (!line->count || run->is_interrupted || is_mere_status(run, error) ||
-        (line->shows_files && every_step_passed(run))) {
+    if (run->misused.part && error->is_misuse) {
+        return &run->misused;
+    }
+    /* When every step passed, an error in the output comes from a file that the line shows. */
+    bool is_from_file = line->shows_files && exited_well(run) && !hides_exit_code(line);
+    if (!line->count || is_from_file || (is_mere_status(run) && !error->is_misuse)) {
         return NULL;
     }
     const struct step *likely = NULL;
@@ -177,20 +121,103 @@ static const struct step *step_of(const struct run *run, const struct run_error 
     if (line->shows_files && !may_show_own_log && !run->ending.exit_code) {
         return NULL;
     }
-    return likely && run->is_recognised ? likely : &line->steps[line->count - 1];
+    return likely && run->report.is_recognised ? likely : &line->steps[line->count - 1];
 }
 
-void run_read_line(struct arena *arena, const char *checkout, struct run *run) {
-    command_line_read(arena, span_of(run->command), checkout, run->directory, &run->line);
-    for (size_t i = 0; i < run->error_count; i++) {
-        run->errors[i].step = step_of(run, &run->errors[i]);
+static void find_misused_viewer(struct arena *arena, struct run *run) {
+    for (size_t i = 0; i < run->report.count && i < MOST_CAUSES && !run->misused.part; i++) {
+        const struct diagnostic *error = &run->report.diagnostics[i];
+        const struct part *part = error->is_misuse ? run_blamed_part(run, error) : NULL;
+        if (part && (part->role == ROLE_SHOWS || part->role == ROLE_WRITES)) {
+            run->misused = (struct step){.part = part, .directory = part->directory};
+            step_read(arena, run->checkout,
+                      (struct words){part->command.words, part->command.count}, NULL,
+                      &run->misused);
+        }
     }
 }
 
-static bool ends_by_interrupt(int status, struct span tail) {
+static void add_error(struct run *run, const struct diagnostic *diagnostic) {
+    struct run_error *first = NULL;
+    bool is_repeat = false;
+    for (struct run_error *known = run->errors; known < run->errors + run->error_count; known++) {
+        is_repeat |= strcmp(known->diagnostic.fingerprint, diagnostic->fingerprint) == 0;
+        if (!first && same_error(&known->diagnostic, known->spans_tests, diagnostic)) {
+            first = known->same_as ? known->same_as : known;
+        }
+    }
+    if (first) {
+        first->spans_files |= !span_is(span_of(first->diagnostic.file), diagnostic->file);
+        first->spans_tests |= !span_is(span_of(first->diagnostic.test), diagnostic->test);
+    }
+    const struct step *step = run_step_of(run, diagnostic);
+    if (step && !(first && is_repeat) && run->error_count < MOST_CAUSES) {
+        run->errors[run->error_count++] =
+            (struct run_error){*diagnostic, step, first, false, false};
+    }
+}
+
+/* Whole messages go first, so that the cut forms find them. */
+static void find_errors(struct lookup *lookup, struct run *run) {
+    const struct report *report = &run->report;
+    if (!report->count || run->is_interrupted) {
+        return;
+    }
+    find_misused_viewer(lookup->search.arena, run);
+    run->errors = arena_alloc(lookup->search.arena, MOST_CAUSES * sizeof *run->errors);
+    for (int partial = 0; run->errors && partial <= 1; partial++) {
+        for (size_t i = 0; i < report->count; i++) {
+            const struct diagnostic *diagnostic = &report->diagnostics[i];
+            if (!diagnostic->is_warning && error_is_partial(diagnostic) == partial) {
+                add_error(run, diagnostic);
+            }
+        }
+    }
+    for (size_t i = 0; i < run->error_count && lookup->code == SQLITE_OK; i++) {
+        lookup->code = diagnostic_redact(lookup->search.arena, &run->errors[i].diagnostic,
+                                         lookup->search.error);
+    }
+}
+
+static int parse_output(const struct search *search, const struct run_input *input,
+                        struct run *run) {
+    struct log_source source = {
+        .evaluator = input->evaluator, .command = span_of(run->command), .is_cut = input->is_cut};
+    struct ending ending = input->ending;
+    ending.has_exit_code &= ending.exit_code || !hides_exit_code(&run->line);
+    struct classifier *classifier = NULL;
+    int code = session_classifier(search->session, &classifier, search->error);
+    if (code == SQLITE_OK) {
+        code = log_reader_start(classifier, &source, &run->reader, search->error);
+    }
+    if (code == SQLITE_OK) {
+        log_reader_feed(run->reader, input->output);
+        code = log_reader_finish(run->reader, &ending, classifier, &run->report, search->error);
+    }
+    return code;
+}
+
+/* A log without a command is taken for a run of its tool's usual one. */
+static const char *usual_command(const struct config *config, const struct run *run) {
+    const char *name = run->report.evaluator;
+    for (size_t i = 0; i < run->report.count && strcmp(name, "auto") == 0; i++) {
+        const struct diagnostic *diagnostic = &run->report.diagnostics[i];
+        name = diagnostic->is_warning ? name : diagnostic->evaluator;
+    }
+    for (const struct dev_tool *tool = dev_tools; tool->name && strcmp(name, "auto") == 0; tool++) {
+        if (tool->pass_mark && span_has(run->output, tool->pass_mark)) {
+            name = tool->parser;
+        }
+    }
+    const struct evaluator *evaluator = config_evaluator(config, name);
+    return evaluator && evaluator->command ? evaluator->command : name;
+}
+
+static bool ends_by_interrupt(int status, struct span output) {
     /* What a program says when it catches the signal, or when its child does not. */
     static const char *const marks[] = {"! KeyboardInterrupt !", "(signal: 2, SIGINT",
                                         "] Interrupt\n", "\nsignal: interrupt\n"};
+    struct span tail = span_from(output, output.size > TAIL_SIZE ? output.size - TAIL_SIZE : 0);
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (span_has(tail, marks[i])) {
             return true;
@@ -202,45 +229,55 @@ static bool ends_by_interrupt(int status, struct span tail) {
            span_ends(tail, "\nKeyboardInterrupt");
 }
 
-int run_read(struct arena *arena, const struct config *config, struct classifier *classifier,
-             const struct run_input *input, struct run *run, struct error *error) {
-    struct span output = input->output;
-    struct span tail =
-        span_from(output, output.size > RUN_TAIL_SIZE ? output.size - RUN_TAIL_SIZE : 0);
+/* Cutting a line into words can hide what marks a secret, and dropping its quotes can reveal one,
+ * so both forms are redacted. */
+static void read_line(struct lookup *lookup, const char *command, const char *directory,
+                      struct run *run) {
+    struct command_line *line = &run->line;
+    run->command = stored_text(lookup, command);
+    command_line_read(lookup->search.arena, span_of(run->command), run->checkout,
+                      stored_text(lookup, directory), line);
+    for (struct step *step = line->steps; step < line->steps + line->count; step++) {
+        step->tool = stored_text(lookup, step->tool);
+        step->selection = stored_text(lookup, step->selection);
+        step->directory = stored_text(lookup, step->directory);
+    }
+}
+
+void run_read(struct lookup *lookup, const struct run_input *input, struct run *run) {
+    const struct search *search = &lookup->search;
     *run = (struct run){
-        .directory = input->directory,
+        .checkout = stored_text(lookup, search->session->checkout),
         .ending = input->ending,
-        .is_interrupted = input->is_interrupted || ends_by_interrupt(input->ending.exit_code, tail),
-        .is_silent = output.data && is_silent(output),
-        .tail = tail,
+        .output = input->output,
+        .is_interrupted =
+            input->is_interrupted || ends_by_interrupt(input->ending.exit_code, input->output),
     };
-    struct span report = input->report;
-    int code = SQLITE_OK;
-    if (!report.data) {
-        struct buffer made = {0};
-        code = parse_output(config, classifier, input, &made, error);
-        report = arena_take(arena, &made);
+    if (input->command.data) {
+        read_line(lookup, arena_copy(search->arena, input->command), input->directory, run);
     }
-    code = code == SQLITE_OK ? read_report(arena, report, run, error) : code;
-    if (code != SQLITE_OK) {
-        return arena->failed ? error_no_memory(error) : code;
+    if (lookup_result(lookup) != SQLITE_OK) {
+        return;
     }
-    run->command =
-        input->command.data ? arena_copy(arena, input->command) : usual_command(config, run);
-    run_read_line(arena, input->checkout, run);
-    return arena->failed ? error_no_memory(error) : SQLITE_OK;
+    if (input->report.data) {
+        lookup->code =
+            report_read(search->session, search->arena, input->report, &run->report, search->error);
+        run->report.is_complete &= !input->is_cut;
+    } else if (input->command.data && !run->line.count && exited_well(run) &&
+               !hides_exit_code(&run->line)) {
+        /* What a viewer printed when it succeeded is not about this run. */
+        run->report = (struct report){.evaluator = "auto", .verdict = VERDICT_PASSED};
+    } else {
+        lookup->code = parse_output(search, input, run);
+    }
+    if (lookup->code == SQLITE_OK && !input->command.data) {
+        read_line(lookup, usual_command(&search->session->config, run), input->directory, run);
+    }
+    if (lookup_result(lookup) == SQLITE_OK) {
+        find_errors(lookup, run);
+    }
 }
 
-const struct run_error *run_find_error(const struct run *run, const char *fingerprint) {
-    return bsearch(&(struct run_error){.fingerprint = fingerprint}, run->errors, run->error_count,
-                   sizeof *run->errors, by_fingerprint);
-}
-
-bool run_has_own_errors(const struct run *run) {
-    for (size_t i = 0; i < run->error_count; i++) {
-        if (run->errors[i].step) {
-            return true;
-        }
-    }
-    return false;
+void run_close(struct run *run) {
+    log_reader_close(run->reader);
 }

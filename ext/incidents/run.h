@@ -1,13 +1,10 @@
-/* One run of a command line: what it ran, and what it showed. */
+/* One run of a command line: what it ran, and what it showed. The line is read once and the output
+ * parsed once, here, and no store is needed. */
 #pragma once
 
-#include "base/json.h"
 #include "incidents/command_line.h"
-#include "parse/parse.h"
-#include "session/session.h"
-
-/* Only the end of the output is needed beside a report. */
-enum { RUN_TAIL_SIZE = 4096 };
+#include "incidents/lookup.h"
+#include "lessons/signals.h"
 
 /* Anything may be absent but one of `output` and `report`. */
 struct run_input {
@@ -16,56 +13,49 @@ struct run_input {
     struct span report;
     const char *evaluator;
     const char *directory;
-    const char *checkout;
     struct ending ending;
     bool is_interrupted;
+    bool is_cut;
 };
 
-/* All the errors of a run that have one fingerprint. */
+/* The diagnostics of a run that have one fingerprint. */
 struct run_error {
-    const char *fingerprint;
-    const struct json *first;
-    size_t position;
-    const char *evaluator;
-    const char *file; /* this and `test` are NULL unless they all agree */
-    const char *test;
-    bool is_of_test;
-    enum stage stage;
-    const struct step *step; /* NULL when it is not this run's own */
+    struct diagnostic diagnostic; /* the first of them, redacted */
+    const struct step *step;
+    struct run_error *same_as; /* NULL, or an earlier error that this is another form of */
+    bool spans_files;
+    bool spans_tests;
 };
 
 struct run {
-    const char *command;
-    const char *directory; /* may be NULL */
+    const char *command; /* redacted, like the line and the checkout */
+    const char *checkout;
     struct command_line line;
+    struct step misused; /* stands for a command that only shows things, and was used wrongly */
     struct ending ending;
-    const struct json *report;
-    enum verdict verdict;
+    struct span output;
+    struct report report;
+    struct log_reader *reader;
     bool is_interrupted;
-    bool is_recognised;
-    bool is_complete;
-    bool ran_no_test;
-    bool is_silent;
-    struct span tail;
-    struct run_error *errors; /* sorted by fingerprint */
+    struct run_error *errors; /* the first MOST_CAUSES that are this run's own */
     size_t error_count;
 };
 
-/* Needs no store. The classifier is used only when there is no report. */
-int run_read(struct arena *arena, const struct config *config, struct classifier *classifier,
-             const struct run_input *input, struct run *run, struct error *error);
+/* Close the run whatever becomes of the lookup. */
+void run_read(struct lookup *lookup, const struct run_input *input, struct run *run);
+void run_close(struct run *run);
 
-/* Reads its command into steps, and gives each error its step. `checkout` may be NULL. */
-void run_read_line(struct arena *arena, const char *checkout, struct run *run);
+/* The step that printed the error, or NULL when the error is not this run's own. */
+const struct step *run_step_of(const struct run *run, const struct diagnostic *error);
 
-/* Reads a log into the JSON of reflect_report, appended to `out`. */
-int run_report_of(struct log_reader *reader, const struct ending *ending,
-                  struct classifier *classifier, struct buffer *out, struct error *error);
+/* Whether there is evidence that the step passed. */
+bool run_step_passed(const struct run *run, const struct step *step);
 
-const struct run_error *run_find_error(const struct run *run, const char *fingerprint);
+/* The part of the line whose words the error names most, or NULL. */
+const struct part *run_blamed_part(const struct run *run, const struct diagnostic *error);
 
-/* Whether it would open or continue any incident. */
-bool run_has_own_errors(const struct run *run);
+/* Whether the message has this word of a command as a word of its own. */
+bool message_names(const char *message, struct span word);
 
 static inline bool step_has_parser(const struct step *step, const char *parser) {
     return step->known && step->known->parser && span_is(span_of(parser), step->known->parser);

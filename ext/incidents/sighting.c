@@ -33,13 +33,13 @@ static bool shows_errors_of(const struct dev_tool *tool, const struct sighting *
 static bool passed_inside(const struct run *run, const struct step *step,
                           const struct sighting *sighting) {
     struct span name = span_of(step->tool);
-    if (run->verdict != VERDICT_PASSED || !step->known || step->known->parser ||
+    if (run->report.verdict != VERDICT_PASSED || !step->known || step->known->parser ||
         !(span_ends(name, " test") || span_ends(name, " check"))) {
         return false;
     }
     for (const struct dev_tool *tool = dev_tools; tool->name; tool++) {
         if (tool->pass_mark && shows_errors_of(tool, sighting) &&
-            span_has(run->tail, tool->pass_mark)) {
+            span_has(run->output, tool->pass_mark)) {
             return true;
         }
     }
@@ -49,21 +49,9 @@ static bool passed_inside(const struct run *run, const struct step *step,
 static bool has_passed(const struct run *run, const struct step *step,
                        const struct sighting *sighting) {
     bool needs_tests = sighting->is_of_test || sighting->stage == STAGE_TESTS;
-    if (needs_tests && (run->ran_no_test || step->skips_tests)) {
-        return false;
-    }
-    bool trusts_verdict = run->ending.has_exit_code && !step->hides_exit_code;
-    if (trusts_verdict) {
-        return run->verdict == VERDICT_PASSED;
-    }
-    /* Only the output can tell: a tool's own word for it, or its silence. */
-    if (run->is_silent) {
-        return !sighting->is_of_test && step->filter <= FILTER_HEAD;
-    }
-    bool sums_up_once = step->known && step->known->sums_up_once;
-    bool shows_end = step->filter <= (sums_up_once ? FILTER_HEAD : FILTER_TAIL) ||
-                     (step->filter == FILTER_REDIRECTED && run->line.shows_files);
-    return run->verdict == VERDICT_PASSED && run->is_recognised && run->is_complete && shows_end;
+    return !(needs_tests && (run->report.ran_no_test || step->skips_tests)) &&
+           !(sighting->is_of_test && run->report.is_silent && step->hides_exit_code) &&
+           run_step_passed(run, step);
 }
 
 /* Cargo builds a test program from src/, then one for each file in tests/, then the examples in
@@ -87,14 +75,12 @@ static const char *cargo_program(struct arena *arena, const char *file, const ch
     return arena_take(arena, &name).data;
 }
 
-static bool cargo_came_to(struct arena *arena, const struct run_error *error,
+static bool cargo_came_to(struct arena *arena, const struct diagnostic *error,
                           const struct sighting *sighting) {
-    const char *file = json_text(json_member(error->first, "file"));
-    const char *test = json_text(json_member(error->first, "test"));
-    const char *reached = cargo_program(arena, file, test);
+    const char *reached = cargo_program(arena, error->file, error->test);
     const char *needed = cargo_program(arena, sighting->file, sighting->test);
     if (!reached || !needed) {
-        return *sighting->test && span_is(span_of(test), sighting->test);
+        return *sighting->test && span_is(span_of(error->test), sighting->test);
     }
     return strncmp(reached, needed, strcspn(needed, "\n") + 1) == 0 && strcmp(reached, needed) >= 0;
 }
@@ -103,7 +89,7 @@ static bool cargo_came_to(struct arena *arena, const struct run_error *error,
 static bool failed_no_sooner(struct arena *arena, const struct run *run, const struct step *step,
                              const struct sighting *sighting) {
     int status = run->ending.exit_code;
-    if (!run->is_complete || step->filter != FILTER_NONE ||
+    if (!run->report.is_complete || step->filter != FILTER_NONE ||
         (status >= FIRST_EXIT_OF_SHELL && status <= LAST_EXIT_OF_SHELL)) {
         return false;
     }
@@ -111,15 +97,18 @@ static bool failed_no_sooner(struct arena *arena, const struct run *run, const s
     bool stops_at_program =
         is_test && !step->goes_on && strcmp(sighting->evaluator, "cargo_test") == 0;
     bool came_to_it = false;
-    for (size_t i = 0; i < run->error_count; i++) {
-        const struct run_error *error = &run->errors[i];
+    for (size_t i = 0; i < run->report.count; i++) {
+        const struct diagnostic *error = &run->report.diagnostics[i];
+        if (error->is_warning) {
+            continue;
+        }
         bool is_same_test = !error->test || span_is(span_of(error->test), sighting->test);
         if (error->stage < sighting->stage || (sighting->lacks_cause && is_same_test)) {
             return false;
         }
         bool is_alike = strcmp(error->evaluator, sighting->evaluator) == 0 ||
                         step_has_parser(step, error->evaluator);
-        if (came_to_it || error->step != step || !is_alike) {
+        if (came_to_it || !is_alike || run_step_of(run, error) != step) {
             continue;
         }
         if (is_test && (step->stops_early || step->skips_tests)) {
@@ -144,8 +133,8 @@ static bool step_shows_gone(struct arena *arena, const char *checkout, const str
         }
         sighting.selection = ""; /* a script's arguments mean nothing to the tool */
     }
-    return (run->verdict == VERDICT_FAILED ? failed_no_sooner(arena, run, step, &sighting)
-                                           : has_passed(run, step, &sighting)) &&
+    return (run->report.verdict == VERDICT_FAILED ? failed_no_sooner(arena, run, step, &sighting)
+                                                  : has_passed(run, step, &sighting)) &&
            step_reaches(arena, checkout, step, &sighting);
 }
 

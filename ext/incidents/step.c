@@ -9,8 +9,7 @@ struct words words_from(struct words words, size_t position) {
                                   : (struct words){words.items, 0};
 }
 
-/* "/usr/bin/python3.11" is python, and "./mvnw" is mvn. */
-static struct span program_of(const char *word) {
+struct span program_of(const char *word) {
     const char *slash = strrchr(word, '/');
     struct span name = span_of(slash ? slash + 1 : word);
     struct span rest = name;
@@ -86,18 +85,18 @@ static const struct dev_tool *find_tool(struct words words, size_t *length) {
     return NULL;
 }
 
-static bool take_wrapper(struct words *words, bool *adds_operands) {
-    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++) {
-        size_t length = words_match(*words, wrapper->name);
+static bool take_launcher(struct words *words, bool *adds_operands) {
+    for (const struct launcher *launcher = launchers; launcher->name; launcher++) {
+        size_t length = words_match(*words, launcher->name);
         struct words rest = words_from(*words, length);
-        if (!length || (wrapper->needs_tool && !find_tool(rest, &length))) {
+        if (!length || (launcher->needs_tool && !find_tool(rest, &length))) {
             continue;
         }
         for (struct option option; rest.count && *rest.items[0] == '-';) {
-            rest = take_option(&rest, wrapper->ignored, &option) ? rest : words_from(rest, 1);
+            rest = take_option(&rest, launcher->ignored, &option) ? rest : words_from(rest, 1);
         }
-        *words = words_from(rest, (size_t)wrapper->operand_count);
-        *adds_operands |= wrapper->adds_operands;
+        *words = words_from(rest, (size_t)launcher->operand_count);
+        *adds_operands |= launcher->adds_operands;
         return true;
     }
     return false;
@@ -108,7 +107,7 @@ struct words words_unwrap(struct words words, bool *adds_operands) {
         if (is_assignment(words.items[0]) ||
             list_has(shell_keywords, ' ', span_of(words.items[0]))) {
             words = words_from(words, 1);
-        } else if (!take_wrapper(&words, adds_operands)) {
+        } else if (!take_launcher(&words, adds_operands)) {
             break;
         }
     }
@@ -158,6 +157,10 @@ static bool read_known_option(struct step_reader *reader, struct words *words) {
     } else if (take_option(words, tool->folder, &option)) {
         step->directory = folder_follow(reader->arena, reader->checkout, step->directory,
                                         option.value ? option.value : "");
+    } else if (take_option(words, tool->project_file, &option)) {
+        const char *file = folder_follow(reader->arena, reader->checkout, step->directory,
+                                         option.value ? option.value : "");
+        step->directory = folder_follow(reader->arena, reader->checkout, file, "..");
     } else if (take_option(words, tool->skips_tests, &option)) {
         step->skips_tests = true;
     } else if (take_option(words, tool->stops_early, &option)) {

@@ -17,6 +17,7 @@ enum choice {
 enum filter { FILTER_NONE, FILTER_TAIL, FILTER_HEAD, FILTER_REDIRECTED, FILTER_LINES };
 
 struct step {
+    const struct part *part; /* NULL when it stands for a whole script */
     const char *tool;
     const struct dev_tool *known; /* or NULL */
     const char *selection;
@@ -35,10 +36,13 @@ struct words {
 
 struct words words_from(struct words words, size_t position);
 
+/* "/usr/bin/python3.11" is python, and "./mvnw" is mvn. */
+struct span program_of(const char *word);
+
 /* How many words spell this program and subcommand, with any options between them, or 0. */
 size_t words_match(struct words words, const char *name);
 
-/* Drops variable assignments and wrappers. */
+/* Drops variable assignments and launchers, such as `timeout 60` and `npx`. */
 struct words words_unwrap(struct words words, bool *adds_operands);
 
 /* `step` comes with its directory. `unseen` is NULL, or stands for input that is not in `words`. */

@@ -1,6 +1,7 @@
 #include "lessons/signals.h"
 
 #include "base/json.h"
+#include "classify/volatile.h"
 
 struct reader {
     struct session *session;
@@ -49,20 +50,35 @@ static int read_number(struct reader *reader, const struct json *object, const c
     return number;
 }
 
-static void keep_sanitized(struct reader *reader, const char **text) {
-    if (*text && reader->code == SQLITE_OK) {
-        struct buffer clean = {0};
-        reader->code = sanitize(span_of(*text), &clean, reader->error);
-        *text = arena_take(reader->arena, &clean).data;
+static bool read_flag(const struct json *object, const char *key) {
+    return json_is_true(json_member(object, key));
+}
+
+static int redact_texts(struct arena *arena, const char **const *texts, size_t count,
+                        struct error *error) {
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < count && code == SQLITE_OK; i++) {
+        if (*texts[i]) {
+            struct buffer clean = {0};
+            code = sanitize(span_of(*texts[i]), &clean, error);
+            *texts[i] = arena_take(arena, &clean).data;
+        }
     }
+    return code;
+}
+
+int diagnostic_redact(struct arena *arena, struct diagnostic *diagnostic, struct error *error) {
+    struct pattern *pattern = &diagnostic->pattern;
+    const char **texts[] = {&diagnostic->evaluator, &diagnostic->file,    &diagnostic->code,
+                            &diagnostic->message,   &diagnostic->test,    &pattern->id,
+                            &pattern->category,     &pattern->description};
+    return redact_texts(arena, texts, COUNT_OF(texts), error);
 }
 
 static void keep_pattern(struct arena *arena, struct pattern *pattern) {
     pattern->id = arena_copy(arena, span_of(pattern->id));
-    if (pattern->id) {
-        pattern->category = arena_copy(arena, span_of(pattern->category));
-        pattern->description = arena_copy(arena, span_of(pattern->description));
-    }
+    pattern->category = arena_copy(arena, span_of(pattern->id ? pattern->category : NULL));
+    pattern->description = arena_copy(arena, span_of(pattern->id ? pattern->description : NULL));
 }
 
 int pattern_named(struct session *session, struct arena *arena, const char *id,
@@ -103,12 +119,11 @@ static bool is_fingerprint(const char *text) {
 }
 
 static void read_error(struct reader *reader, const struct json *object, const char *evaluator,
-                       struct signal_error *error) {
+                       struct diagnostic *error) {
     const char *own_evaluator = read_text(reader, object, "evaluator");
-    const char *severity = read_text(reader, object, "severity");
-    const char *pattern_id = read_text(reader, object, "pattern_id");
     const char *fingerprint = read_text(reader, object, "fingerprint");
-    *error = (struct signal_error){
+    int stage = read_number(reader, object, "stage");
+    *error = (struct diagnostic){
         .evaluator = own_evaluator ? own_evaluator : evaluator,
         .file = read_text(reader, object, "file"),
         .line = read_number(reader, object, "line"),
@@ -116,67 +131,108 @@ static void read_error(struct reader *reader, const struct json *object, const c
         .code = read_text(reader, object, "code"),
         .message = read_text(reader, object, "message"),
         .test = read_text(reader, object, "test"),
-        .is_warning = span_is_ignoring_case(span_of(severity), "warning"),
-        .stage = read_number(reader, object, "stage"),
+        .is_warning =
+            span_is_ignoring_case(span_of(read_text(reader, object, "severity")), "warning"),
+        .is_name_only = read_flag(object, "name_only"),
+        .is_cut = read_flag(object, "cut"),
+        .is_vague = read_flag(object, "vague"),
+        .is_misuse = read_flag(object, "misuse"),
+        .stage = (enum failure_stage)(stage < STAGE_TESTS ? stage : STAGE_TESTS),
+        .pattern = {read_text(reader, object, "pattern_id"), read_text(reader, object, "category"),
+                    read_text(reader, object, "description"), read_flag(object, "broad")},
     };
     if (!error->message) {
         refuse(reader, "each error", "an object with a message");
     }
-    keep_sanitized(reader, &pattern_id);
     if (reader->code != SQLITE_OK) {
         return;
     }
-    /* Named before redaction, as the parsers do. */
+    /* An error from reflect_report is named already. Any other is named here, before it is
+     * redacted, as the parsers do. */
     struct error_facts facts = {error->evaluator, error->message, error->code, error->test};
-    reader->code = name_pattern(reader, &facts, pattern_id && *pattern_id ? pattern_id : NULL,
-                                &error->pattern);
-    if (is_fingerprint(fingerprint)) {
+    const char *id = error->pattern.id && *error->pattern.id ? error->pattern.id : NULL;
+    bool is_named =
+        given(object, "stage") && is_fingerprint(fingerprint) &&
+        (id ? error->pattern.category && error->pattern.description : !error->pattern.id);
+    if (!is_named) {
+        reader->code = name_pattern(reader, &facts, id, &error->pattern);
+    }
+    /* Format 1 took counts into its fingerprints, and old exports still carry those. */
+    if (is_named || (is_fingerprint(fingerprint) && !has_count(span_of(error->message)))) {
         memcpy(error->fingerprint, fingerprint, FINGERPRINT_SIZE);
     } else {
         fingerprint_of(&facts, error->fingerprint);
     }
-    const char **texts[] = {&error->evaluator, &error->file, &error->code, &error->message,
-                            &error->test};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        keep_sanitized(reader, texts[i]);
-    }
 }
 
-static const char *read_verdict(struct reader *reader, const struct json *passed) {
+static enum verdict read_verdict(struct reader *reader, const struct json *passed) {
     if (!passed) {
-        return "null";
+        return VERDICT_UNKNOWN;
     }
     struct span word = passed->type == JSON_STRING ? passed->string : passed->source;
     if (span_is_ignoring_case(word, "true") || span_is(word, "1")) {
-        return "true";
+        return VERDICT_PASSED;
     }
     if (!span_is_ignoring_case(word, "false") && !span_is(word, "0")) {
         refuse(reader, "passed", "true, false or null");
     }
-    return "false";
+    return VERDICT_FAILED;
 }
 
-static void read_signal(struct reader *reader, const struct json *object, struct signal *signal) {
+/* Returns the report's diagnostics, for the caller to change. */
+static struct diagnostic *read_report(struct reader *reader, const struct json *object,
+                                      struct report *report) {
     const struct json *errors = given(object, "errors");
-    signal->evaluator = read_text(reader, object, "evaluator");
-    signal->passed = read_verdict(reader, given(object, "passed"));
-    signal->summary = read_text(reader, object, "summary");
-    if (!signal->evaluator) {
+    struct diagnostic *list = arena_alloc(reader->arena, json_count(errors) * sizeof *list);
+    *report = (struct report){
+        .evaluator = read_text(reader, object, "evaluator"),
+        .verdict = read_verdict(reader, given(object, "passed")),
+        .summary = read_text(reader, object, "summary"),
+        .diagnostics = list,
+        .is_recognised = read_flag(object, "recognised"),
+        .is_complete = read_flag(object, "complete"),
+        .ran_no_test = read_flag(object, "ran_no_test"),
+        .is_silent = read_flag(object, "silent"),
+    };
+    if (!report->evaluator) {
         refuse(reader, "each signal", "an object with an evaluator");
     }
     if (errors && errors->type != JSON_ARRAY) {
         refuse(reader, "errors", "an array");
     }
-    signal->errors = arena_alloc(reader->arena, json_count(errors) * sizeof *signal->errors);
-    for (const struct json *error = json_items(errors);
-         error && signal->errors && reader->code == SQLITE_OK; error = error->next) {
-        read_error(reader, error, signal->evaluator, &signal->errors[signal->error_count++]);
+    for (const struct json *error = json_items(errors); error && list && reader->code == SQLITE_OK;
+         error = error->next) {
+        read_error(reader, error, report->evaluator, &list[report->count++]);
     }
-    keep_sanitized(reader, &signal->evaluator);
-    keep_sanitized(reader, &signal->summary);
+    return list;
 }
 
-static void add_cause(struct signals *signals, const struct signal_error *error) {
+static void read_signal(struct reader *reader, const struct json *object, struct report *signal) {
+    struct diagnostic *errors = read_report(reader, object, signal);
+    const char **texts[] = {&signal->evaluator, &signal->summary};
+    if (reader->code == SQLITE_OK) {
+        reader->code = redact_texts(reader->arena, texts, COUNT_OF(texts), reader->error);
+    }
+    for (size_t i = 0; i < signal->count && reader->code == SQLITE_OK; i++) {
+        reader->code = diagnostic_redact(reader->arena, &errors[i], reader->error);
+    }
+}
+
+int report_read(struct session *session, struct arena *arena, struct span json,
+                struct report *report, struct error *error) {
+    struct json *root = NULL;
+    int code = json_parse(arena, json, &root, error);
+    if (code != SQLITE_OK) {
+        return error_set(error, code, "report: %s", error->message);
+    }
+    struct reader reader = {session, arena, error, SQLITE_OK, 0};
+    read_report(&reader, root, report);
+    bool is_ours = reader.code != SQLITE_ERROR && json_member(root, "complete");
+    return is_ours ? reader.code
+                   : error_set(error, SQLITE_ERROR, "report must come from reflect_report()");
+}
+
+static void add_cause(struct signals *signals, const struct diagnostic *error) {
     for (size_t i = 0; i < signals->cause_count; i++) {
         if (strcmp(signals->causes[i]->fingerprint, error->fingerprint) == 0) {
             return;
@@ -187,11 +243,11 @@ static void add_cause(struct signals *signals, const struct signal_error *error)
 
 static void find_causes(struct signals *signals, bool takes_warnings) {
     for (size_t i = 0; i < signals->count; i++) {
-        const struct signal *signal = &signals->items[i];
-        bool has_passed = strcmp(signal->passed, "true") == 0;
-        for (size_t j = 0; j < signal->error_count && signals->cause_count < MOST_CAUSES; j++) {
-            if (signal->errors[j].is_warning ? takes_warnings : !has_passed) {
-                add_cause(signals, &signal->errors[j]);
+        const struct report *signal = &signals->items[i];
+        bool has_passed = signal->verdict == VERDICT_PASSED;
+        for (size_t j = 0; j < signal->count && signals->cause_count < MOST_CAUSES; j++) {
+            if (signal->diagnostics[j].is_warning ? takes_warnings : !has_passed) {
+                add_cause(signals, &signal->diagnostics[j]);
             }
         }
     }
@@ -213,7 +269,7 @@ int signals_read(struct session *session, struct arena *arena, struct span json,
         return error_set(error, code, "signals: %s", error->message);
     }
     bool is_array = root->type == JSON_ARRAY;
-    signals->items = arena_alloc(arena, (is_array ? json_count(root) : 1) * sizeof(struct signal));
+    signals->items = arena_alloc(arena, (is_array ? json_count(root) : 1) * sizeof(struct report));
     struct reader reader = {session, arena, error, SQLITE_OK, 0};
     for (const struct json *item = is_array ? root->first : root;
          item && !arena->failed && reader.code == SQLITE_OK; item = item->next) {
@@ -230,34 +286,11 @@ int signals_read(struct session *session, struct arena *arena, struct span json,
     return SQLITE_OK;
 }
 
-static void add_error(struct buffer *out, const struct signal_error *error) {
-    json_add_comma(out);
-    buffer_add_char(out, '{');
-    json_add_member(out, "file", error->file);
-    json_add_position(out, "line", error->line);
-    json_add_position(out, "column", error->column);
-    json_add_member(out, "code", error->code);
-    json_add_member(out, "message", error->message);
-    json_add_member(out, "severity", error->is_warning ? "warning" : "error");
-    json_add_member(out, "test", error->test);
-    json_add_member(out, "pattern_id", error->pattern.id);
-    json_add_member(out, "fingerprint", error->fingerprint);
-    buffer_add_char(out, '}');
-}
-
 void signals_add_json(struct buffer *out, const struct signals *signals) {
     buffer_add_char(out, '[');
     for (size_t i = 0; i < signals->count; i++) {
-        const struct signal *signal = &signals->items[i];
         json_add_comma(out);
-        buffer_add_char(out, '{');
-        json_add_member(out, "evaluator", signal->evaluator);
-        json_add_member(out, "summary", signal->summary ? signal->summary : "");
-        buffer_printf(out, ",\"passed\":%s,\"errors\":[", signal->passed);
-        for (size_t j = 0; j < signal->error_count; j++) {
-            add_error(out, &signal->errors[j]);
-        }
-        buffer_add_text(out, "]}");
+        report_add_stored(out, &signals->items[i]);
     }
     buffer_add_char(out, ']');
 }

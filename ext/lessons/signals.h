@@ -1,46 +1,34 @@
-/* Reads the signals that a caller passes in, and names and redacts their errors. */
+/* Reads reports from JSON: the signals that a caller passes in, and what reflect_report wrote. */
 #pragma once
 
+#include "parse/signal.h"
 #include "session/session.h"
 
 enum { MAX_SIGNALS_SIZE = 16 * 1024 * 1024, MOST_CAUSES = 100 };
 
-/* Absent text is NULL, and absent numbers are 0. */
-struct signal_error {
-    const char *evaluator;
-    const char *file;
-    int line;
-    int column;
-    const char *code;
-    const char *message;
-    const char *test;
-    bool is_warning;
-    int stage;
-    struct pattern pattern;
-    char fingerprint[FINGERPRINT_SIZE];
-};
-
-struct signal {
-    const char *evaluator;
-    const char *passed; /* as JSON: true, false or null */
-    const char *summary;
-    struct signal_error *errors;
-    size_t error_count;
-};
+#define signal_error diagnostic
 
 struct signals {
-    struct signal *items;
+    struct report *items;
     size_t count;
 
     /* What a lesson would be about: the first distinct errors of the signals that did not pass,
      * or, when there are none, the warnings. */
-    const struct signal_error *causes[MOST_CAUSES];
+    const struct diagnostic *causes[MOST_CAUSES];
     size_t cause_count;
 };
 
-/* Takes a JSON array of signals, or one signal. Absent or blank text holds none. */
+/* Takes a JSON array of signals, or one signal. Absent or blank text holds none. Every error
+ * comes back with its pattern and fingerprint, and redacted. */
 int signals_read(struct session *session, struct arena *arena, struct span json,
                  struct signals *signals, struct error *error);
+
+/* The same for the JSON of reflect_report, but nothing is redacted. */
+int report_read(struct session *session, struct arena *arena, struct span json,
+                struct report *report, struct error *error);
+
+/* Replaces the error's texts by copies that may be stored. */
+int diagnostic_redact(struct arena *arena, struct diagnostic *diagnostic, struct error *error);
 
 /* Appends the signals as they are stored. */
 void signals_add_json(struct buffer *out, const struct signals *signals);

@@ -111,7 +111,7 @@ static const struct parser *host_of(const struct parser *parser) {
     return log->running == parser || log->running_source != log->source ? NULL : log->running;
 }
 
-struct draft *draft_begin(struct parser *parser, enum stage stage, struct span message) {
+struct draft *draft_begin(struct parser *parser, enum failure_stage stage, struct span message) {
     draft_end(parser);
     struct draft *draft = &parser->draft;
     memset(draft, 0, offsetof(struct draft, file));
@@ -314,7 +314,7 @@ struct place json_place(const struct json *object, const char *file, const char 
                           json_int(json_member(object, column), 0)};
 }
 
-enum stage stage_of_exception(struct span message, enum stage otherwise) {
+enum failure_stage stage_of_exception(struct span message, enum failure_stage otherwise) {
     return starts_with_any(message, LIST("SyntaxError", "IndentationError", "TabError"))
                ? STAGE_SYNTAX
                : otherwise;

@@ -64,7 +64,7 @@ struct draft {
     bool is_warning;
     bool is_misuse;
     bool is_in_library; /* so a frame of the user's code is still wanted */
-    enum stage stage;
+    enum failure_stage stage;
     enum proof proof;
     enum mention mention;
     uint64_t key; /* what the mentions of one test share; 0 stands for a hash of `test` */
@@ -133,7 +133,7 @@ struct format {
 };
 
 /* Keeps the open draft and starts another. */
-struct draft *draft_begin(struct parser *parser, enum stage stage, struct span message);
+struct draft *draft_begin(struct parser *parser, enum failure_stage stage, struct span message);
 struct draft *draft_begin_test(struct parser *parser, enum mention mention, struct span test);
 void draft_end(struct parser *parser);
 
@@ -178,4 +178,4 @@ struct place json_place(const struct json *object, const char *file, const char 
                         const char *column);
 
 /* How far Python or Node had come when it raised this. */
-enum stage stage_of_exception(struct span message, enum stage otherwise);
+enum failure_stage stage_of_exception(struct span message, enum failure_stage otherwise);

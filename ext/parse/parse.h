@@ -7,7 +7,14 @@
 enum { MAX_MESSAGE_SIZE = 1000, MAX_DIAGNOSTICS = 10000 };
 
 /* How far a tool had come when it met an error. An error hides those of later stages. */
-enum stage { STAGE_SETUP, STAGE_SYNTAX, STAGE_NAMES, STAGE_TYPES, STAGE_LATE_CHECKS, STAGE_TESTS };
+enum failure_stage {
+    STAGE_SETUP,
+    STAGE_SYNTAX,
+    STAGE_NAMES,
+    STAGE_TYPES,
+    STAGE_LATE_CHECKS,
+    STAGE_TESTS
+};
 
 struct diagnostic {
     const char *evaluator; /* the parser that found it */
@@ -22,7 +29,7 @@ struct diagnostic {
     bool is_cut;       /* the tool shortened the message, which ends in "..." */
     bool is_vague;     /* the message says that something failed, but states no cause */
     bool is_misuse;    /* the command itself was wrong: its program, a flag, the shell's syntax */
-    enum stage stage;
+    enum failure_stage stage;
     const char *pattern_id;
     struct pattern pattern; /* its id is NULL when none fits */
     char fingerprint[FINGERPRINT_SIZE];

@@ -69,7 +69,7 @@ int entry_set(struct entry *entry, struct span key, struct span value, struct er
         code = check_language(value, error);
     } else if (span_is(key, "stage")) {
         entry->has_stage = true;
-        entry->stage = (enum stage)choose(
+        entry->stage = (enum failure_stage)choose(
             value, LIST("setup", "syntax", "names", "types", "checks", "tests"), &code, error);
     } else if (span_is(key, "proof")) {
         entry->proof =

@@ -76,7 +76,7 @@ struct entry {
     struct span name, language;
     struct span message, code; /* templates */
     struct line_pattern *patterns[ROLE_COUNT];
-    enum stage stage;
+    enum failure_stage stage;
     enum proof proof;
     int message_lines;
     bool has_stage;

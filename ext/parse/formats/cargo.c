@@ -20,7 +20,7 @@ struct cargo {
     struct field started; /* "test name ... " whose result comes on a later line */
 };
 
-static enum stage stage_of(struct span code, struct span message) {
+static enum failure_stage stage_of(struct span code, struct span message) {
     static const char *const names[] = {
         "E0404", "E0405", "E0407", "E0408", "E0411", "E0412", "E0422", "E0423", "E0424", "E0425",
         "E0426", "E0428", "E0432", "E0433", "E0531", "E0532", "E0583", "E0603", NULL};

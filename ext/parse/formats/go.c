@@ -227,7 +227,7 @@ static bool read_build_error(struct parser *parser, struct line *line) {
         parser->is_partial = true;
         return true;
     }
-    enum stage stage = go->has_header ? STAGE_TYPES : STAGE_LATE_CHECKS;
+    enum failure_stage stage = go->has_header ? STAGE_TYPES : STAGE_LATE_CHECKS;
     if (starts_with_any(text, LIST("syntax error", "expected "))) {
         stage = STAGE_SYNTAX;
     }

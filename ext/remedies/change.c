@@ -1,0 +1,349 @@
+/* Whether a command does the job of one that failed, and what is different about it. When in doubt
+ * it is another job, because a wrong remedy costs more than none. */
+#include "incidents/folders.h"
+#include "incidents/sighting.h"
+#include "remedies/mistake.h"
+
+/* Words that change how a command talks or how long it may take, and not what it does. */
+static const char neutral_words[] =
+    "-- run exec env time timeout nice -v -vv -vvv -q -qq -s -x -xvs -sv -vs -ra -rA --verbose "
+    "--quiet --silent --debug --color --no-color --colors --tb --nocapture --no-pager -count "
+    "--no-header --reporter --verbosity --pretty --no-fail-fast --stacktrace --info";
+
+/* Parts of the names of options and variables that ask for fewer checks. */
+static const char narrowing_tokens[] =
+    "filter grep only skip skiplibcheck ignore exclude disable dry list collect verify deselect "
+    "short changed shard passwithnotests help version select wno warnings zero strict nocheck "
+    "bail insecure";
+
+static const char fixing_tokens[] = "fix write apply unsafe autofix autocorrect fixes";
+
+/* Programs that take each other's place. */
+static const char *const families[] = {
+    "npm pnpm yarn bun", "npx pnpx bunx", "node bun tsx deno", "gcc clang cc g++ clang++ c++",
+    "docker podman",     "make gmake",    "gradle gradlew"};
+
+/* A stretch of a job's words. */
+struct side {
+    const struct job *job;
+    size_t from;
+    size_t to;
+};
+
+/* The words that one side has and the other lacks. */
+struct surplus {
+    size_t options;
+    size_t values; /* each follows one of those options */
+    size_t operands;
+    const char *operand; /* the last, and the word before it */
+    const char *before_operand;
+    uint64_t blamed_option; /* the hash of one that the error names, or 0 */
+    uint64_t option_hash;
+    uint64_t hash;
+    bool narrows;
+    bool is_elided;
+};
+
+struct comparison {
+    struct arena *arena;
+    const struct mistake *mistake;
+    const struct job *failed;
+    const struct job *tried;
+    struct side old_head, old_rest, new_head, new_rest;
+};
+
+static struct span name_of(const char *word) {
+    struct span text = span_of(word);
+    return span_take_until(&text, '=');
+}
+
+static bool is_blamed(const struct mistake *mistake, const char *word) {
+    const char *value = strchr(word, '=');
+    return message_names(mistake->error, name_of(word)) ||
+           (value && message_names(mistake->error, span_of(value + 1)));
+}
+
+static bool side_has(struct arena *arena, struct side side, const char *word, const char *folder) {
+    bool has_moved = strcmp(folder, side.job->directory) != 0;
+    for (size_t i = side.from; i < side.to; i++) {
+        const char *other = side.job->words[i];
+        if (strcmp(other, word) == 0 ||
+            (has_moved && strcmp(folder_follow(arena, NULL, folder, word),
+                                 folder_follow(arena, NULL, side.job->directory, other)) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_neutral(const struct comparison *comparison, const struct job *job, size_t i) {
+    bool is_setting = i && ascii_is_digit(*job->words[i]) &&
+                      list_has("timeout -v --verbosity -count", ' ', span_of(job->words[i - 1]));
+    return is_setting ||
+           (list_has(neutral_words, ' ', name_of(job->words[i])) &&
+            !(job == comparison->failed && is_blamed(comparison->mistake, job->words[i]) &&
+              comparison->mistake->is_misuse));
+}
+
+static struct surplus surplus_of(const struct comparison *comparison, struct side side,
+                                 struct side other) {
+    struct surplus surplus = {0};
+    bool takes_value = false;
+    for (size_t i = side.from; i < side.to; i++) {
+        const char *word = side.job->words[i];
+        bool is_value = takes_value;
+        takes_value = false;
+        if (is_neutral(comparison, side.job, i) ||
+            side_has(comparison->arena, other, word, side.job->directory)) {
+            continue;
+        }
+        uint64_t hash = span_hash(span_of(word));
+        surplus.hash += hash;
+        surplus.is_elided |= strcmp(word, ELIDED) == 0;
+        if (*word == '-' || strchr(word, '=')) {
+            surplus.options++;
+            surplus.option_hash += span_hash(name_of(word));
+            surplus.narrows |= has_listed_token(name_of(word), narrowing_tokens);
+            if (*word == '-' && is_blamed(comparison->mistake, word)) {
+                surplus.blamed_option = span_hash(name_of(word));
+            }
+            takes_value = !strchr(word, '=');
+        } else if (is_value) {
+            surplus.values++;
+        } else {
+            surplus.operands++;
+            surplus.operand = word;
+            surplus.before_operand = i ? side.job->words[i - 1] : "";
+        }
+    }
+    return surplus;
+}
+
+static bool has_token(struct side side, struct span wanted) {
+    for (size_t i = side.from; i < side.to; i++) {
+        for (struct span rest = span_of(side.job->words[i]), token; take_token(&rest, &token);) {
+            if (span_same(token, wanted)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Counts the tokens of one side that the other has, and those that it lacks and are not listed. */
+static size_t count_tokens(struct side side, struct side other, const char *excused,
+                           size_t *lacking) {
+    size_t shared = 0;
+    for (size_t i = side.from; i < side.to; i++) {
+        for (struct span rest = span_of(side.job->words[i]), token; take_token(&rest, &token);) {
+            bool is_shared = has_token(other, token);
+            shared += is_shared;
+            *lacking += !is_shared && !list_has(excused, ' ', token);
+        }
+    }
+    return shared;
+}
+
+/* `lint:fix` after `lint`, and `--write` in the place of `--check`. */
+static bool is_fixing_form(const struct comparison *comparison) {
+    struct side old = comparison->old_rest;
+    struct side new = comparison->new_rest;
+    size_t unexplained = 0;
+    size_t added = 0;
+    count_tokens(old, new, job_has_word(old.job, "--check") ? "check run" : "run", &unexplained);
+    count_tokens(new, old, fixing_tokens, &unexplained);
+    count_tokens(new, old, "", &added);
+    return added && !unexplained;
+}
+
+/* Whether the words that choose a subcommand are still there. */
+static bool keeps_subcommand(const struct comparison *comparison) {
+    struct side old = comparison->old_rest;
+    size_t kept = 0;
+    for (size_t i = old.from; i < old.to && kept < 2; i++) {
+        const char *word = old.job->words[i];
+        if (strspn(word, "abcdefghijklmnopqrstuvwxyz:-") != strlen(word) || *word == '-' ||
+            (i > old.from && *old.job->words[i - 1] == '-' && kept)) {
+            continue;
+        }
+        if (!job_has_word(comparison->tried, word)) {
+            return false;
+        }
+        kept++;
+    }
+    return true;
+}
+
+/* A misspelt target or a wrong path, and the right one. */
+static bool corrects_operand(const struct comparison *comparison, const struct surplus *dropped,
+                             const struct surplus *added) {
+    if (dropped->operands != 1 || added->operands != 1 || comparison->mistake->is_about_code ||
+        !is_blamed(comparison->mistake, dropped->operand)) {
+        return false;
+    }
+    const char *slash = strrchr(dropped->operand, '/');
+    const char *old = slash && slash[1] ? slash + 1 : dropped->operand;
+    bool is_value = *added->before_operand == '-' && strcmp(added->before_operand, "--") != 0 &&
+                    strcmp(added->before_operand, dropped->before_operand) == 0;
+    return is_value || strstr(added->operand, old) ||
+           (strlen(added->operand) > 2 && span_starts(span_of(old), added->operand));
+}
+
+static bool is_requoted(const struct job *failed, const struct job *tried) {
+    for (size_t i = 0; i < failed->count; i++) {
+        for (size_t j = 0; strpbrk(failed->words[i], "*?[") && j < tried->count; j++) {
+            if (failed->words[i] == failed->spellings[i] &&
+                tried->words[j] != tried->spellings[j] &&
+                strcmp(failed->words[i], tried->words[j]) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static struct change compare_arguments(const struct comparison *comparison) {
+    const struct mistake *mistake = comparison->mistake;
+    struct surplus dropped = surplus_of(comparison, comparison->old_rest, comparison->new_rest);
+    struct surplus added = surplus_of(comparison, comparison->new_rest, comparison->old_rest);
+    uint64_t hash = added.hash - 3 * dropped.hash;
+    if (mistake->is_misuse && is_requoted(comparison->failed, comparison->tried)) {
+        return (struct change){true, true, span_hash(span_of("'"))};
+    }
+    if (dropped.blamed_option && !mistake->is_about_code) {
+        return (struct change){keeps_subcommand(comparison) && !added.narrows + mistake->is_misuse,
+                               true, added.option_hash - dropped.blamed_option};
+    }
+    if (!mistake->is_of_test && hash && is_fixing_form(comparison)) {
+        return (struct change){true, false, hash};
+    }
+    if (dropped.options || added.narrows || added.is_elided) {
+        return (struct change){0};
+    }
+    if (dropped.operands) {
+        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash};
+    }
+    /* A value or an operand may choose what to check, unless the command never got that far. */
+    bool may_choose = added.operands
+                          ? mistake->is_about_code || !(mistake->is_misuse || added.options)
+                          : added.values && mistake->is_about_code;
+    bool narrows = comparison->tried->step.known &&
+                   step_narrows(&comparison->tried->step, &comparison->failed->step);
+    return (struct change){!may_choose && !narrows, false, hash};
+}
+
+static size_t find_program(const struct job *job, const struct job *other) {
+    struct span wanted = program_of(other->words[other->program]);
+    size_t position = job->program;
+    while (position < job->count && !span_same(program_of(job->words[position]), wanted)) {
+        position++;
+    }
+    return position;
+}
+
+/* Whether the words before `position` run what follows them, as `bash` and `mise exec --` do. */
+static bool launches(const struct job *job, size_t position) {
+    bool says_so = false;
+    for (size_t i = job->program + 1; i < position; i++) {
+        says_so |= list_has("run exec x dlx -- -m", ' ', span_of(job->words[i]));
+    }
+    return position == job->program ||
+           (position < job->count &&
+            (says_so || (position == job->program + 1 && !job_prepares(job))));
+}
+
+/* Cuts both jobs after the program that they share. False when there is none. */
+static bool align(struct comparison *comparison) {
+    const struct job *failed = comparison->failed;
+    const struct job *tried = comparison->tried;
+    size_t old = failed->program;
+    size_t new = find_program(tried, failed);
+    if (!launches(tried, new)) {
+        old = find_program(failed, tried);
+        new = tried->program;
+    }
+    bool is_aligned = old < failed->count && (old == failed->program || launches(failed, old) ||
+                                              old == failed->program + 1);
+    old = is_aligned ? old : failed->program;
+    comparison->old_head = (struct side){failed, 0, old + 1};
+    comparison->old_rest = (struct side){failed, old + 1, failed->count};
+    comparison->new_head = (struct side){tried, 0, new + 1};
+    comparison->new_rest = (struct side){tried, new + 1, tried->count};
+    return is_aligned;
+}
+
+static bool are_related_programs(const struct job *a, const struct job *b) {
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (list_has(families[i], ' ', program_of(a->words[a->program])) &&
+            list_has(families[i], ' ', program_of(b->words[b->program]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool runs_tests(const struct job *job) {
+    return strstr(job->words[job->program], "test") ||
+           (job->program + 1 < job->count && strstr(job->words[job->program + 1], "test"));
+}
+
+/* Another program does the same job when there is a reason for the swap, and it is given much the
+ * same things. */
+static struct change compare_programs(const struct comparison *comparison) {
+    const struct job *failed = comparison->failed;
+    const struct job *tried = comparison->tried;
+    const struct mistake *mistake = comparison->mistake;
+    const char *program = failed->words[failed->program];
+    bool is_missing = (mistake->is_misuse || mistake->is_missing) &&
+                      (is_blamed(mistake, program) || strstr(mistake->error, program));
+    size_t lacking = 0;
+    size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
+    count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
+    uint64_t hash =
+        span_hash(program_of(tried->words[tried->program])) - span_hash(program_of(program));
+    if (are_related_programs(failed, tried)) {
+        return (struct change){shared && !lacking, is_missing, hash};
+    }
+    bool has_reason =
+        (is_missing && !job_prepares(tried)) || (runs_tests(failed) && runs_tests(tried));
+    return (struct change){has_reason && !mistake->is_about_code && shared > lacking, is_missing,
+                           hash};
+}
+
+/* From another folder it is the same job only if that folder has the file with the error. */
+static bool may_move(const struct mistake *mistake, const char *from, const char *to) {
+    struct span checkout = span_of("");
+    bool has_file = *mistake->file && folder_covers(checkout, span_of(mistake->file));
+    return !mistake->is_about_code && folder_covers(checkout, span_of(from)) &&
+           folder_covers(checkout, span_of(to)) &&
+           (!has_file || folder_holds(span_of(to), span_of(mistake->file)));
+}
+
+struct change change_between(struct arena *arena, const struct mistake *mistake,
+                             const struct job *failed, const struct job *tried) {
+    struct comparison comparison = {arena, mistake, failed, tried, {0}, {0}, {0}, {0}};
+    bool has_moved = strcmp(failed->directory, tried->directory) != 0;
+    bool is_aligned = align(&comparison);
+    if (tried->role == ROLE_ENTERS || tried->role == ROLE_SETS ||
+        (tried->role != ROLE_RUNS && failed->role == ROLE_RUNS && !mistake->is_misuse) ||
+        (tried->role != failed->role && !is_aligned) ||
+        (has_moved && !mistake->is_misuse &&
+         !may_move(mistake, failed->directory, tried->directory))) {
+        return (struct change){0};
+    }
+    struct change change =
+        is_aligned ? compare_arguments(&comparison) : compare_programs(&comparison);
+    struct surplus dropped = surplus_of(&comparison, comparison.old_head, comparison.new_head);
+    struct surplus added = surplus_of(&comparison, comparison.new_head, comparison.old_head);
+    /* A variable that was dropped may have asked for more checks. */
+    change.is_same_job &=
+        !added.narrows && !added.is_elided && !(dropped.options && mistake->is_about_code);
+    if (is_aligned && !change.is_blamed) {
+        change.is_blamed = mistake->is_misuse && dropped.hash;
+        change.hash += added.hash - 3 * dropped.hash;
+    }
+    if (has_moved && !change.is_blamed) {
+        change.hash += span_hash(span_of(tried->directory));
+    }
+    return change;
+}

@@ -1,0 +1,125 @@
+#include "remedies/job.h"
+
+enum {
+    LONGEST_WORD = 120,
+    LONGEST_PHRASE = 30,
+    LONGEST_WHOLE_COMMAND = 60,
+    WORDS_ALWAYS_SHOWN = 3
+};
+
+static bool is_long_text(struct span word) {
+    return word.size > (span_has(word, " ") ? LONGEST_PHRASE : LONGEST_WORD) ||
+           span_has(word, "\n") || span_has(word, "`");
+}
+
+static const char *from_checkout(const char *checkout, const char *word) {
+    struct span rest = span_of(word);
+    if (!checkout || !span_take(&rest, checkout) || (rest.size && !span_take(&rest, "/"))) {
+        return word;
+    }
+    return rest.size ? rest.data : ".";
+}
+
+bool job_of(struct arena *arena, const char *checkout, const struct part *part, struct job *job) {
+    const struct simple_command *command = &part->command;
+    *job = (struct job){
+        .role = part->role, .directory = part->directory, .text_hash = command->document_hash};
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->words[i];
+        const char *spelling = command->spellings[i];
+        if (is_long_text(span_of(word)) || job->count == MOST_JOB_WORDS) {
+            job->text_hash = job->text_hash * 31 + span_hash(span_of(word));
+            word = spelling = ELIDED;
+        } else if (!*part->directory && word == spelling) {
+            word = spelling = from_checkout(checkout, word);
+        }
+        bool is_keyword = !job->count && list_has(shell_keywords, ' ', span_of(word));
+        if (job->count < MOST_JOB_WORDS && !is_keyword) {
+            job->words[job->count] = word;
+            job->spellings[job->count++] = spelling;
+        }
+    }
+    bool adds_operands = false;
+    struct words words = words_unwrap((struct words){job->words, job->count}, &adds_operands);
+    job->program = job->count - words.count;
+    job->step.directory = job->directory;
+    if (words.count) {
+        step_read(arena, checkout, words, NULL, &job->step);
+    }
+    return words.count > 0;
+}
+
+bool job_read(struct arena *arena, const char *checkout, const char *text, const char *directory,
+              struct job *job) {
+    struct command_line line;
+    command_line_read(arena, span_of(text), checkout, directory, &line);
+    return line.parts && job_of(arena, checkout, line.parts, job);
+}
+
+bool job_has_word(const struct job *job, const char *word) {
+    for (size_t i = 0; i < job->count; i++) {
+        if (strcmp(job->words[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_shared(const struct job *job, size_t position, const struct job *other) {
+    return job->words[position] == job->spellings[position] &&
+           job_has_word(other, job->words[position]) && !strpbrk(job->words[position], "*?[");
+}
+
+void job_add_text(struct buffer *out, const struct job *job, const struct job *other) {
+    size_t size = 0;
+    for (size_t i = 0; i < job->count; i++) {
+        size += strlen(job->spellings[i]) + 1;
+    }
+    bool shortens = other && size > LONGEST_WHOLE_COMMAND;
+    bool was_left_out = false;
+    for (size_t i = 0; i < job->count; i++) {
+        const char *word = job->spellings[i];
+        bool follows_new_option =
+            i && *job->words[i - 1] == '-' && shortens && !job_has_word(other, job->words[i - 1]);
+        bool is_left_out = shortens && i > job->program && *word != '-' && !follows_new_option &&
+                           (i >= job->program + WORDS_ALWAYS_SHOWN || strchr(word, '/')) &&
+                           is_shared(job, i, other);
+        if (!is_left_out || !was_left_out) {
+            buffer_printf(out, "%s%s", i ? " " : "", is_left_out ? ELIDED : word);
+        }
+        was_left_out = is_left_out;
+    }
+}
+
+static bool is_token_char(char c) {
+    return ascii_is_alnum(c) || c == '_' || (unsigned char)c > 127;
+}
+
+bool take_token(struct span *text, struct span *token) {
+    while (text->size && !is_token_char(*text->data)) {
+        *text = span_from(*text, 1);
+    }
+    size_t size = 0;
+    while (size < text->size && is_token_char(text->data[size])) {
+        size++;
+    }
+    *token = span_head(*text, size);
+    *text = span_from(*text, size);
+    return size > 0;
+}
+
+bool has_listed_token(struct span text, const char *list) {
+    char lower[LONGEST_PHRASE];
+    for (struct span token; take_token(&text, &token);) {
+        while (token.size) {
+            struct span piece = span_head(span_take_until(&token, '_'), sizeof lower);
+            for (size_t i = 0; i < piece.size; i++) {
+                lower[i] = ascii_to_lower(piece.data[i]);
+            }
+            if (list_has(list, ' ', (struct span){lower, piece.size})) {
+                return true;
+            }
+        }
+    }
+    return false;
+}

@@ -1,0 +1,39 @@
+/* One simple command, in the form in which commands are compared and stored: without redirections,
+ * here-documents and long quoted text, and with paths from the checkout. */
+#pragma once
+
+#include "incidents/command_line.h"
+
+enum { MOST_JOB_WORDS = 48 };
+
+/* Stands for text that was left out. */
+#define ELIDED "..."
+
+struct job {
+    const char *words[MOST_JOB_WORDS];
+    const char *spellings[MOST_JOB_WORDS];
+    size_t count;
+    size_t program; /* its position, after variables and launchers */
+    enum role role;
+    const char *directory;
+    uint64_t text_hash; /* of what was left out, or 0 */
+    struct step step;
+};
+
+/* False when the part has no program. */
+bool job_of(struct arena *arena, const char *checkout, const struct part *part, struct job *job);
+
+/* Reads what job_add_text wrote. */
+bool job_read(struct arena *arena, const char *checkout, const char *text, const char *directory,
+              struct job *job);
+
+/* Appends the command. With `other`, a long one loses most of the words that the two share. */
+void job_add_text(struct buffer *out, const struct job *job, const struct job *other);
+
+bool job_has_word(const struct job *job, const char *word);
+
+/* Steps over the next run of letters, digits and underscores. False at the end. */
+bool take_token(struct span *text, struct span *token);
+
+/* Whether a token of the text is in the list, whatever its case. */
+bool has_listed_token(struct span text, const char *list);

@@ -1,0 +1,54 @@
+/* An error that a conversation has met, while its next commands are watched for a remedy. */
+#pragma once
+
+#include "remedies/job.h"
+
+/* Absent text is "". */
+struct mistake {
+    const char *key; /* see remedy_key */
+    const char *error;
+    const char *file;      /* from the checkout */
+    const char *tool;      /* of the step that showed it */
+    const char *command;   /* the job that failed, as job_add_text wrote it */
+    const char *directory; /* where it ran */
+    const char *line;      /* the whole command line, when it is short */
+    const char *text_hash; /* the job's, in hex */
+    const char *done;      /* a line for each command before the job, which did not help */
+    const char *steps;     /* see steps.c */
+
+    /* The remedy when the job ran without this error but failed on another. A pass confirms it. */
+    const char *pending_command;
+    const char *pending_id;
+    const char *pending_fix;
+    const char *pending_failed;
+
+    int run; /* the last that showed the error */
+    int incident;
+    int commands; /* since the first */
+    int is_misuse;
+    int is_missing;    /* a program, a module or a file */
+    int is_about_code; /* a failed test, or a finding at a line */
+    int is_of_test;
+    int is_edited; /* files have changed since the last run that showed the error */
+};
+
+/* How a later command differs from the one that failed. */
+struct change {
+    bool is_same_job;
+    bool is_blamed; /* the error names what was changed, so an edit in between did not fix it */
+    uint64_t hash;  /* 0 for the same command */
+};
+
+struct change change_between(struct arena *arena, const struct mistake *mistake,
+                             const struct job *failed, const struct job *tried);
+
+/* Whether the job installs, builds, starts or otherwise prepares something. */
+bool job_prepares(const struct job *job);
+
+/* Notes a command other than the failed job. One that did not succeed can still be an edit. */
+void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
+                const struct job *step, bool has_succeeded);
+
+/* Appends the steps that may have made the difference, each followed by " && ", and returns their
+ * hash, or 0 when there are none. With `only_related`, the error must point to them. */
+uint64_t steps_add_text(struct buffer *out, const struct mistake *mistake, bool only_related);
