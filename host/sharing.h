@@ -1,7 +1,10 @@
 /* Keeps a store in step with the project's shared file and with the team's server. */
 #pragma once
 
+#include "base/json.h"
 #include "host/workspace.h"
+
+enum { SHARING_LARGEST_FILE = 512 << 20 };
 
 #define SHARING_HISTORY_NOTE                                                                       \
     "If the text was ever committed, git's history keeps its copy: change any secret in it."
@@ -16,6 +19,13 @@ void sharing_serve(struct workspace *workspace);
 /* After a lesson was written, edited or retired: updates the shared file, and starts a sync in the
  * background. A failure is only a warning, since the lesson is stored. */
 int sharing_after_write(struct workspace *workspace, struct error *error);
+
+/* The same after an import with these counts. It also scrubs the store after an erasure. */
+int sharing_after_import(struct workspace *workspace, const struct json *counts,
+                         struct error *error);
+
+/* Withdraws a lesson for everyone. Follow it with sharing_after_write. */
+int sharing_retire(struct workspace *workspace, const char *id, struct error *error);
 
 /* Erases a lesson here, from the shared file and from the server, and tells other stores to. */
 int sharing_erase(struct workspace *workspace, const char *id, struct error *error);

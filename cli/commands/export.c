@@ -1,8 +1,5 @@
 /* reflect export: writes the lessons for a team, or for an agent's instructions. */
 #include "console/context.h"
-#include "host/query_rows.h"
-#include "sharing/markdown.h"
-#include "sharing/outgoing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,7 +8,6 @@ enum { DEFAULT_LIMIT = 20 };
 
 struct output {
     bool is_markdown;
-    bool takes_every_project;
     int64_t limit;
     int64_t count;
     struct progress *progress;
@@ -36,25 +32,8 @@ static int write_item(void *context, sqlite3_stmt *row, struct error *error) {
     if (output->count == output->limit) {
         return SQLITE_DONE;
     }
-    struct buffer item = {0};
-    buffer_add_text(&item, output->count++ ? "" : "## Lessons learned\n\n");
-    markdown_add_lesson(&item, statement_text(row, 0), statement_text(row, 1));
-    int code = item.failed ? error_no_memory(error) : write_text(output, buffer_span(&item), error);
-    buffer_free(&item);
-    return code;
-}
-
-static int write_rows(struct store *store, struct output *output, struct error *error) {
-    int code = store_execute(store, "BEGIN", error);
-    if (code == SQLITE_OK) {
-        code = outgoing_prepare(store, output->takes_every_project, error);
-    }
-    if (code == SQLITE_OK) {
-        code = output->is_markdown
-                   ? visit_rows(store, "sql/sharing/best.sql", NULL, write_item, output, error)
-                   : visit_rows(store, "sql/sharing/lines.sql", NULL, write_line, output, error);
-    }
-    return store_end(store, code, error);
+    int code = write_text(output, span_of(output->count++ ? "" : "## Lessons learned\n\n"), error);
+    return code == SQLITE_OK ? write_line(output, row, error) : code;
 }
 
 static struct output read_options(struct command_context *command) {
@@ -62,7 +41,6 @@ static struct output read_options(struct command_context *command) {
     command_take_count(command, "limit", "limit");
     struct output output = {
         .is_markdown = span_is(variables_text(&command->variables, "format"), "markdown"),
-        .takes_every_project = invocation_option(command->invocation, "all"),
         .limit = variables_int(&command->variables, "limit", DEFAULT_LIMIT),
         .progress = &command->progress,
     };
@@ -80,10 +58,12 @@ static int run(const struct invocation *invocation) {
     command_start(&command, invocation);
     command.progress.activity = "Exporting";
     struct output output = read_options(&command);
-    struct store *store = command_open(&command, ACCESS_READ);
-    if (store) {
-        int code = write_rows(store, &output, &command.error);
-        command.code = workspace_check(&command.workspace, code, &command.error);
+    variables_set_int(&command.variables, "all_projects", !!invocation_option(invocation, "all"));
+    variables_set_null(&command.variables, "ids");
+    if (output.is_markdown) {
+        command_visit(&command, "sql/sharing/best.sql", write_item, &output);
+    } else {
+        command_visit(&command, "sql/sharing/export.sql", write_line, &output);
     }
     clearerr(stdout); /* a failed write has its error already */
     return command_finish(&command);

@@ -1,115 +1,164 @@
-/* reflect import: merges an export, or another store, into this project's. */
-#include "console/context.h"
+/* reflect import: merges an export, a rule file or another store into this project's. */
+#include "base/utf16.h"
+#include "console/input.h"
+#include "host/files.h"
+#include "host/sharing.h"
+#include "sharing/counts.h"
 #include "sharing/database.h"
-#include "sharing/merge.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
-struct phrase {
-    const char *count;
-    const char *one;
-    const char *many;
+struct source {
+    struct buffer bytes;
+    bool may_be_database;
 };
 
-static const struct phrase additions[] = {
-    {"lessons", "new lesson", "new lessons"},
-    {"updated", "updated lesson", "updated lessons"},
-    {"wordings", "wording", "wordings"},
-    {"signals", "signal", "signals"},
-    {"votes", "vote", "votes"},
-    {"supersessions", "supersession", "supersessions"},
-};
-
-static const struct phrase remarks[] = {
-    {"conflicts", "lesson has more than one text; the later ones are kept as its wordings",
-     "lessons have more than one text; the later ones are kept as their wordings"},
-    {"forgotten", "lesson was left out because it was forgotten here",
-     "lessons were left out because they were forgotten here"},
-    {"orphans", "lesson is neither in the file nor here, so the lines about it were skipped",
-     "lessons are neither in the file nor here, so the lines about them were skipped"},
-};
-
-static bool add_count(struct buffer *out, const struct json *counts, const struct phrase *phrase,
-                      const char *before) {
-    int count = json_int(json_member(counts, phrase->count), 0);
-    if (count) {
-        buffer_printf(out, "%s%d %s", before, count, count == 1 ? phrase->one : phrase->many);
-    }
-    return count;
-}
-
-static void describe(struct command_context *command, const struct json *counts) {
-    struct buffer text = {0};
-    for (size_t i = 0; i < COUNT_OF(additions); i++) {
-        add_count(&text, counts, &additions[i], text.size ? ", " : "Imported ");
-    }
-    buffer_add_text(&text, text.size ? "." : "Nothing new.");
-    for (size_t i = 0; i < COUNT_OF(remarks); i++) {
-        if (add_count(&text, counts, &remarks[i], "\n")) {
-            buffer_add_char(&text, '.');
+static void describe(struct command_context *command, const struct json *result) {
+    const struct json *lessons = json_member(result, "new");
+    for (const struct json *lesson = json_items(lessons); lesson; lesson = lesson->next) {
+        struct buffer text = {0};
+        const char *task = json_text(json_member(lesson, "task"));
+        buffer_printf(&text, "- %s", json_text(json_member(lesson, "lesson")));
+        if (task && *task) {
+            buffer_printf(&text, " (Task: %s)", task);
         }
+        for (const struct json *cue = json_items(json_member(lesson, "cues")); cue;
+             cue = cue->next) {
+            buffer_printf(&text, " [%s]", json_text(cue));
+        }
+        screen_paragraph(&command->screen, STYLE_PLAIN,
+                         arena_take(&command->variables.arena, &text));
     }
-    screen_paragraph(&command->screen, STYLE_PLAIN, arena_take(&command->variables.arena, &text));
+    counts_describe(command, result, lessons ? "Would import" : "Imported", "Nothing new.");
 }
 
-static bool is_same_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino;
+static bool is_database(const struct source *source) {
+    return source->may_be_database && span_starts(buffer_span(&source->bytes), "SQLite format 3");
 }
 
-static int stage_path(struct stage *stage, const char *path, const char *store_path,
+static bool keep(void *context, struct span bytes) {
+    struct source *source = context;
+    buffer_add(&source->bytes, bytes);
+    return source->bytes.size <= SHARING_LARGEST_FILE && !is_database(source);
+}
+
+static int check_path(const char *path, const char *store_path, struct source *source,
                       struct error *error) {
     struct stat status;
     if (stat(path, &status) != 0) {
         return error_set(error, SQLITE_ERROR, "%s", strerror(errno));
     }
     if (S_ISDIR(status.st_mode)) {
-        return error_set(error, SQLITE_ERROR, "a folder; name an export or a database in it");
+        return error_set(error, SQLITE_ERROR, "a folder; name a file in it");
     }
-    if (is_same_file(&status, store_path)) {
-        return error_set(error, SQLITE_ERROR, "that is this project's own store");
-    }
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return error_set(error, SQLITE_ERROR, "%s", strerror(errno));
-    }
-    bool is_text = !is_database(file);
-    stage->progress->total_bytes = is_text ? status.st_size : 0;
-    int code = is_text ? stage_file(stage, file, error) : stage_database(stage, path, error);
-    (void)fclose(file);
-    return code;
+    source->may_be_database = S_ISREG(status.st_mode);
+    return path_is_same_file(path, store_path)
+               ? error_set(error, SQLITE_ERROR, "that is this project's own store")
+               : SQLITE_OK;
 }
 
-static int stage_source(struct workspace *workspace, struct stage *stage, const char *path,
-                        struct error *error) {
-    int code = workspace_open(workspace, ACCESS_NONE, &stage->store, error);
-    code = code == SQLITE_OK ? stage_begin(stage, error) : code;
-    if (code != SQLITE_OK) {
-        return code;
+/* By its name, or else when it begins as Markdown does and no line is a JSON object. */
+static bool is_markdown(const char *path, struct span bytes) {
+    static const char *const endings[] = {".md", ".mdc", ".markdown", ".cursorrules"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (span_is_ignoring_case(span_of(strrchr(path, '.')), endings[i])) {
+            return true;
+        }
     }
-    bool is_stdin = strcmp(path, "-") == 0;
-    struct error cause;
-    code = is_stdin ? stage_file(stage, stdin, &cause)
-                    : stage_path(stage, path, workspace->place.store, &cause);
-    return code == SQLITE_OK ? code
-                             : error_set(error, code, "%.400s: %.500s. Nothing was imported.",
-                                         is_stdin ? "stdin" : path, cause.message);
+    struct decoder decoder = {0};
+    struct span text = decoder_feed(&decoder, bytes, true);
+    span_take(&text, "\xef\xbb\xbf");
+    text = span_trim(text);
+    bool is_so = text.size && text.data[0] && strchr("#-*", text.data[0]) &&
+                 !span_has(text, "\n{\"") && !span_has(text, "\r{\"");
+    decoder_free(&decoder);
+    return is_so;
+}
+
+static void read_source(struct command_context *command, const char *path) {
+    struct source source = {0};
+    if (strcmp(path, "-") != 0) {
+        command->code = check_path(path, command->workspace.place.store, &source, &command->error);
+    }
+    input_stream(command, path, keep, &source);
+    if (command_is_ok(command) && is_database(&source)) {
+        buffer_truncate(&source.bytes, 0);
+        command->code = database_export(path, &command->progress, &source.bytes, &command->error);
+        path = "";
+    }
+    if (source.bytes.size > SHARING_LARGEST_FILE) {
+        command->code = error_set(&command->error, SQLITE_TOOBIG, "larger than %d MB",
+                                  SHARING_LARGEST_FILE >> 20);
+    }
+    struct span format = variables_text(&command->variables, "format");
+    variables_set_int(&command->variables, "is_markdown",
+                      format.data ? span_is(format, "markdown")
+                                  : is_markdown(path, buffer_span(&source.bytes)));
+    variables_set_text(&command->variables, "text", buffer_span(&source.bytes));
+    command->variables.arena.failed |= source.bytes.failed;
+    buffer_free(&source.bytes);
+}
+
+static int try_import(struct store *store, void *context, struct error *error) {
+    struct variables *variables = context;
+    struct span result = {0};
+    int64_t last_seq = 0;
+    int code = sql_read_numbers(store->db, "SELECT max(seq) FROM reflections", &last_seq, 1, error);
+    code = code == SQLITE_OK ? sql_execute(store->db, "SAVEPOINT dry_run", error) : code;
+    if (code == SQLITE_OK) {
+        code = script_result(store, "sql/sharing/import.sql", variables, &result, error);
+    }
+    variables_set_int(variables, "last_seq", last_seq);
+    variables_set_text(variables, "counts", result);
+    if (code == SQLITE_OK) {
+        code = script_result(store, "sql/sharing/dry_run.sql", variables, &result, error);
+    }
+    variables_set_text(variables, "result", result);
+    return code == SQLITE_OK ? sql_execute(store->db, "ROLLBACK TO dry_run", error) : code;
+}
+
+/* A store is made only for lines that are known to be good. */
+static void import(struct command_context *command) {
+    enum access access = ACCESS_UPDATE;
+    if (!path_exists(command->workspace.place.store)) {
+        variables_set_text(&command->variables, "mode", span_of("check"));
+        command_run(command, ACCESS_NONE, "sql/sharing/import.sql");
+        bool has_facts = json_int(json_member(command_json(command, "result"), "facts"), 0);
+        access = has_facts ? ACCESS_CREATE : access;
+        variables_set_null(&command->variables, "mode");
+    }
+    command->progress.activity = "Merging";
+    command_run(command, access, "sql/sharing/import.sql");
 }
 
 static int run(const struct invocation *invocation) {
+    const char *path = invocation->operands[0];
+    bool is_dry = invocation_option(invocation, "dry-run");
     struct command_context command;
     command_start(&command, invocation);
-    command.progress.activity = "Reading";
-    struct stage stage = {.progress = &command.progress};
-    if (command_is_ok(&command)) {
-        command.code =
-            stage_source(&command.workspace, &stage, invocation->operands[0], &command.error);
+    command_take_text(&command, "format", NULL);
+    variables_set_null(&command.variables, "mode");
+    if (!command_is_ok(&command)) {
+        return command_finish(&command);
     }
-    if (command_is_ok(&command)) {
-        command.code = merge_staged(&command.workspace, &stage, &command.variables, &command.error);
+    read_source(&command, path);
+    if (is_dry) {
+        command_transact(&command, ACCESS_UPDATE, try_import, &command.variables);
+    } else {
+        import(&command);
+    }
+    if (!command_is_ok(&command)) {
+        struct error cause = command.error;
+        error_set(&command.error, command.code, "%.400s: %.500s. Nothing was imported.",
+                  strcmp(path, "-") == 0 ? "stdin" : path, cause.message);
     }
     command_print(&command, describe);
+    struct error fault;
+    if (command_is_ok(&command) && !is_dry &&
+        sharing_after_import(&command.workspace, command_json(&command, "result"), &fault)) {
+        command_note(&command, "reflect: warning: %s", fault.message);
+    }
     return command_finish(&command);
 }
 
@@ -118,11 +167,14 @@ const struct command import_command = {
     .operands = "FILE",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Merge an export, or another reflect database, into the store",
-    .details = "FILE is what `reflect export` wrote, - for stdin, or a database of reflect or of\n"
-               "reflect-mcp 0.1, which is only read. Importing twice changes nothing, and a\n"
-               "lesson that was forgotten here stays forgotten. After a bad line, nothing is\n"
-               "imported.",
-    .options = {{"json", NULL, "Print the counts as JSON"}},
+    .summary = "Bring in an export, a rule file such as AGENTS.md, or another store",
+    .details = "FILE is what `reflect export` wrote; an AGENTS.md, a CLAUDE.md or a Cursor .mdc\n"
+               "file; lines such as {\"lesson\": \"...\"}; - for any of those on stdin; or a\n"
+               "database of reflect or of reflect-mcp 0.1, which is only read. Importing twice\n"
+               "changes nothing, and a lesson that was forgotten here stays forgotten. After a\n"
+               "bad line, nothing is imported.",
+    .options = {{"dry-run", NULL, "Show what would be imported, and change nothing"},
+                {"format", "jsonl|markdown", "What FILE is, when its name does not say"},
+                {"json", NULL, "Print the counts as JSON"}},
     .run = run,
 };

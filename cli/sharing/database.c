@@ -1,21 +1,14 @@
 #include "sharing/database.h"
 
 #include "base/embedded.h"
-#include "base/json.h"
+#include "base/statements.h"
 #include "host/files.h"
-#include "host/query_rows.h"
-#include "sharing/outgoing.h"
-#include "store/schema.h"
+#include "host/store.h"
+#include "reflect.h"
 
 #include <errno.h>
-#include <unistd.h>
 
-bool is_database(FILE *file) {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic];
-    return pread(fileno(file), start, sizeof start, 0) == (ssize_t)sizeof start &&
-           memcmp(start, magic, sizeof magic) == 0;
-}
+enum { LATEST_FORMAT = 2 };
 
 static bool has_side_file(struct arena *arena, const char *path, const char *suffix) {
     struct buffer name = {0};
@@ -50,20 +43,22 @@ static const char *uri_of(struct arena *arena, const char *path, const struct wa
     return arena_take(arena, &uri).data;
 }
 
-static int distrust(struct store *source, struct error *error) {
+static int distrust(sqlite3 *db, struct error *error) {
     static const int settings[][2] = {
         {SQLITE_DBCONFIG_DEFENSIVE, 1},        {SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0},
         {SQLITE_DBCONFIG_ENABLE_VIEW, 0},      {SQLITE_DBCONFIG_ENABLE_TRIGGER, 0},
         {SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1},
     };
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        sqlite3_db_config(source->db, settings[i][0], settings[i][1], NULL);
+        sqlite3_db_config(db, settings[i][0], settings[i][1], NULL);
     }
-    sqlite3_drop_modules(source->db, NULL);
-    return store_execute(source, "PRAGMA cell_size_check = ON", error);
+    sqlite3_drop_modules(db, (const char *[]){"json_each", NULL});
+    return sqlite3_reflect_init(db, NULL, NULL) == SQLITE_OK
+               ? sql_execute(db, "PRAGMA cell_size_check = ON; BEGIN", error)
+               : error_no_memory(error);
 }
 
-static int open_source(struct store *source, const char *given_path, struct error *error) {
+static int open_source(sqlite3 **db, const char *given_path, struct error *error) {
     struct arena arena = {0};
     const char *path = path_real(&arena, given_path);
     if (!path) {
@@ -72,59 +67,63 @@ static int open_source(struct store *source, const char *given_path, struct erro
     }
     const struct way *way = way_to_read(&arena, path);
     const char *uri = uri_of(&arena, path, way);
-    int code = arena.failed ? SQLITE_NOMEM
-                            : sqlite3_open_v2(uri, &source->db,
-                                              SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    int code = arena.failed
+                   ? SQLITE_NOMEM
+                   : sqlite3_open_v2(uri, db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
     arena_free(&arena);
     if (code != SQLITE_OK) {
-        return error_from_db(error, code, source->db);
+        return error_from_db(error, code, *db);
     }
-    source->statements.db = source->db;
-    sqlite3_busy_timeout(source->db, STORE_PATIENCE_MS);
-    code = store_execute(source, way->setup, error);
-    code = code == SQLITE_OK ? distrust(source, error) : code;
-    code = code == SQLITE_OK ? session_attach(source->db, &source->session, error) : code;
-    return code == SQLITE_OK ? store_execute(source, "BEGIN", error) : code;
+    sqlite3_busy_timeout(*db, STORE_PATIENCE_MS);
+    code = sql_execute(*db, way->setup, error);
+    return code == SQLITE_OK ? distrust(*db, error) : code;
 }
 
-static int read_schema(struct store *source, struct error *error) {
-    enum schema_state state = SCHEMA_MISSING;
-    int code = schema_inspect(source->db, &state, error);
-    if (code == SQLITE_OK && (state == SCHEMA_MISSING || state == SCHEMA_FOREIGN)) {
+/* The file stays as it is, so temporary tables stand in for those that an older one lacks. */
+static int make_current(sqlite3 *db, struct error *error) {
+    static const char *const stand_ins[LATEST_FORMAT] = {"sql/sharing/older/0.1.sql",
+                                                         "sql/sharing/older/1.sql"};
+    int64_t found[2] = {0};
+    int64_t format = 0;
+    int code = sql_read_numbers(db,
+                                "SELECT sum(name = 'reflections'), sum(name = 'reflect_schema')"
+                                " FROM sqlite_schema",
+                                found, 2, error);
+    if (code == SQLITE_OK && !found[0]) {
         return error_set(error, SQLITE_MISMATCH, "a SQLite database, but not a reflect store");
     }
-    if (code == SQLITE_OK && state == SCHEMA_FROM_0_1) {
-        code = store_execute(source, embedded_text("sql/sharing/from-0.1.sql"), error);
+    if (code == SQLITE_OK && found[1]) {
+        code = sql_read_numbers(db, "SELECT max(version) FROM reflect_schema", &format, 1, error);
     }
-    return code == SQLITE_OK ? outgoing_prepare(source, true, error) : code;
-}
-
-/* A database has no line numbers, so an error names the lesson. */
-static int stage_row(void *stage, sqlite3_stmt *row, struct error *error) {
-    struct span line = statement_text(row, 0);
-    struct error cause;
-    int code = stage_line(stage, line, &cause);
-    if (code != SQLITE_OK) {
-        struct arena arena = {0};
-        struct json *object = NULL;
-        json_parse(&arena, line, &object, error);
-        const char *id = json_text(json_member(object, "id"));
-        error_set(error, code, "lesson %.100s: %s", id ? id : "without an id", cause.message);
-        arena_free(&arena);
+    if (format > LATEST_FORMAT) {
+        return error_set(error, SQLITE_MISMATCH, "it has a newer schema; upgrade reflect");
+    }
+    for (; format >= 0 && format < LATEST_FORMAT && code == SQLITE_OK; format++) {
+        code = sql_execute(db, embedded_text(stand_ins[format]), error);
     }
     return code;
 }
 
-int stage_database(struct stage *stage, const char *path, struct error *error) {
-    struct store source = {0};
-    int code = open_source(&source, path, error);
+int database_export(const char *path, struct progress *progress, struct buffer *lines,
+                    struct error *error) {
+    struct statements source = {0};
+    sqlite3_stmt *row = NULL;
+    int code = open_source(&source.db, path, error);
     if (code == SQLITE_OK) {
-        progress_follow(stage->progress, source.db);
-        code = read_schema(&source, error);
+        progress_follow(progress, source.db);
+        code = make_current(source.db, error);
     }
     if (code == SQLITE_OK) {
-        code = visit_rows(&source, "sql/sharing/lines.sql", NULL, stage_row, stage, error);
+        code = statements_get(&source, "SELECT line FROM reflect_export(1)", &row, error);
     }
-    store_close(&source);
+    if (code == SQLITE_OK) {
+        while ((code = sqlite3_step(row)) == SQLITE_ROW) {
+            buffer_add(lines, statement_text(row, 0));
+            buffer_add_char(lines, '\n');
+        }
+        code = statement_finish(row, code, error);
+    }
+    statements_free(&source);
+    sqlite3_close(source.db);
     return code;
 }

@@ -1,11 +1,11 @@
-/* Another reflect database as the source of an import. */
+/* Reads another store, of reflect or of 0.1, which may be in use and may be anyone's. Nothing is
+ * written to it or beside it, and none of its views or triggers run. */
 #pragma once
 
-#include "sharing/stage.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "console/progress.h"
 
-/* Whether a regular file starts like a SQLite database. Does not move the stream. */
-bool is_database(FILE *file);
-
-/* Stages the lessons of all its projects. Writes nothing to the file or beside it, and runs none
- * of its views or triggers. */
-int stage_database(struct stage *stage, const char *path, struct error *error);
+/* Appends the lines that exporting all its projects would give. */
+int database_export(const char *path, struct progress *progress, struct buffer *lines,
+                    struct error *error);

@@ -1,53 +1,44 @@
-/* Any bytes as a file to import. Lines that pass the checks must also merge. */
-#include "sharing/merge.h"
+/* Any bytes as a file of shared facts. Whatever lines are good must merge, and then export. */
+#include "reflect.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-struct import {
-    struct workspace workspace;
-    struct progress progress;
-    struct stage stage;
-};
-
-static void require(int code) {
-    if (code != SQLITE_OK) {
+static void require(int is_so) {
+    if (!is_so) {
         abort();
     }
 }
 
-/* A store with no path is never found, so a merge goes into the one in memory. */
-static void start(struct import *import) {
-    struct error error;
-    *import = (struct import){.workspace.place = {.root = "/project", .store = ""},
-                              .stage.progress = &import->progress};
-    require(config_init(&import->workspace.config, &error));
-    require(workspace_open(&import->workspace, ACCESS_NONE, &import->stage.store, &error));
-    require(stage_begin(&import->stage, &error));
+static void run(sqlite3 *db, const char *sql) {
+    require(sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK);
 }
 
-/* Making a store is slow, so one serves until an input has been merged into it. */
+/* Making a store is slow, so one serves for all inputs. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static struct import import;
-    FILE *file = size ? fmemopen((void *)data, size, "rb") : NULL;
-    if (!file) {
-        return 0;
+    static sqlite3 *db;
+    static sqlite3_stmt *check;
+    static sqlite3_stmt *merge;
+    if (!db) {
+        require(sqlite3_open(":memory:", &db) == SQLITE_OK);
+        require(sqlite3_reflect_init(db, NULL, NULL) == SQLITE_OK);
+        run(db, "SELECT reflect_init()");
+        sqlite3_prepare_v2(db, "SELECT reflect_import(?1, 'check') ->> 'facts'", -1, &check, NULL);
+        sqlite3_prepare_v2(db, "SELECT reflect_import(?1, 'good lines')", -1, &merge, NULL);
     }
-    if (!import.stage.store) {
-        start(&import);
+    const void *bytes = size ? (const void *)data : "";
+    sqlite3_bind_blob64(check, 1, bytes, size, SQLITE_STATIC);
+    require(sqlite3_step(check) == SQLITE_ROW);
+    int fact_count = sqlite3_column_int(check, 0);
+    sqlite3_reset(check);
+    if (fact_count) {
+        run(db, "BEGIN");
+        sqlite3_bind_blob64(merge, 1, bytes, size, SQLITE_STATIC);
+        require(sqlite3_step(merge) == SQLITE_ROW);
+        sqlite3_reset(merge);
+        run(db, "SELECT count(*) FROM reflect_export; ROLLBACK");
     }
-    struct error error;
-    if (stage_file(&import.stage, file, &error) == SQLITE_OK) {
-        struct variables counts = {0};
-        import.stage.has_lessons = false;
-        require(merge_staged(&import.workspace, &import.stage, &counts, &error));
-        variables_free(&counts);
-        workspace_free(&import.workspace);
-        import.stage.store = NULL;
-    } else {
-        require(store_execute(import.stage.store, "ROLLBACK; BEGIN", &error));
-    }
-    (void)fclose(file);
     return 0;
 }

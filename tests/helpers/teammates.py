@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from contextlib import closing
 
 from support import CLI, FIXTURES, connect, rows
@@ -42,6 +43,11 @@ class Teammate:
         else:
             result = self.say("import", "--json", source)
         return {name: count for name, count in json.loads(result).items() if count}
+
+    def sync(self, peer, *options):
+        """Gives how many facts were sent, and the counts received that are not zero."""
+        moved = json.loads(self.say("sync", "--json", *options))[peer]
+        return moved["sent"], {name: count for name, count in moved["received"].items() if count}
 
     def refusal(self, *words, stdin=b""):
         done = self.run(*words, stdin=stdin)
@@ -84,7 +90,7 @@ class Teammate:
         )
         tables = self.column(
             "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB '*_fts*'"
-            " AND name <> 'sqlite_sequence'"
+            " AND name NOT IN ('sqlite_sequence', 'outbox')"
         )
         with closing(self.connect()) as db:
             return {table: rows(db, f"SELECT * FROM {table}") for table in tables}
@@ -111,6 +117,19 @@ def wording(identifier, write_id, text):
 
 def superseded(identifier, successor):
     return line("superseded", identifier, by=successor)
+
+
+def fact(kind, identifier, **fields):
+    """A line of format 2."""
+    return line(kind, identifier, reflect=2, **fields)
+
+
+def wait_until(condition):
+    """For work that goes on in the background."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def team(tmp_path, size):

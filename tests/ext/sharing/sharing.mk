@@ -1,6 +1,7 @@
-$(BUILD)/fuzzers/import: $(call linked,$(wildcard cli/sharing/*.c) \
-	$(addprefix cli/console/,progress.c screen.c columns.c))
-
-.PHONY: bench-sharing
+.PHONY: bench-sharing bench-team
 bench-sharing: all $(VENV)
 	@PYTHONPATH=tests/helpers TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/sharing.py
+
+# TEAM='--stores 20 --facts 10000' makes a smaller fleet.
+bench-team: all $(VENV)
+	@PYTHONPATH=tests/helpers TEST_BUILD=$(BUILD) $(PYTHON) tests/bench/team.py $(TEAM)

@@ -11,8 +11,8 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from support import CLI
-from teammates import SAMPLE, SIGNAL, lesson, line, superseded, team, vote
+from support import CLI, FIXTURES
+from teammates import SAMPLE, SIGNAL, TIME, fact, lesson, line, superseded, team, vote
 
 TEXT = SAMPLE.read_text()
 SAVED = {
@@ -21,7 +21,6 @@ SAVED = {
     "cr": TEXT.replace("\n", "\r").encode(),
     "powershell": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": ("\ufeff" + TEXT).encode("utf-16-be"),
-    "utf-16-unmarked": TEXT.encode("utf-16-le"),
     "blank-lines": ("\n" + TEXT.replace("\n", "\n \t\n")).encode(),
     "no-final-newline": TEXT.rstrip().encode(),
     "joined": TEXT.encode("utf-8-sig") * 2 + b"\x1a",
@@ -34,7 +33,11 @@ BAD = [
     ('{"reflect":1,"id":', "not valid JSON"),
     (lesson("b").strip() * 2, "one whole JSON object"),
     ("[1]", "not from `reflect export`"),
-    (lesson("b", reflect=2), "upgrade reflect"),
+    (fact("edit", "a", created_at=TIME, field="id", value="b"), "field must be"),
+    (fact("edit", "a", created_at=TIME, field="tags", value="b"), "value must be an array"),
+    (fact("cue", "a", created_at=TIME, cue="sometimes"), "cue must be"),
+    ('{"lesson": " "}', "lesson must be a string that is not empty"),
+    (lesson("b").encode("utf-16-le"), "save the file as UTF-8"),
     (line("opinion", "b"), "kind must be"),
     (lesson(""), "id must be"),
     (lesson("b", None), "lesson is missing"),
@@ -93,6 +96,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
 def test_characters_and_line_ends_survive_between_reads(tmp_path, encoding, padding):
     (one,) = team(tmp_path, 1)
     text = padding + lesson("a", "?").replace("?", "🙂" * 20_000) + "\r\n" * 20_000
+    text = "\ufeff" + text
     one.say("import", "-", stdin=text.encode(encoding))
     assert one.column("SELECT lesson FROM lessons") == ["🙂" * 20_000]
     assert "line 20002:" in one.refusal("import", "-", stdin=(text + "x").encode(encoding))
@@ -169,6 +173,17 @@ def test_lessons_still_in_the_log_are_read(tmp_path, is_copy):
         two.take(folder / "reflect.db")
         assert contents(folder) == before
     assert two.export() == TEXT
+
+
+def test_a_store_of_format_1_imports_as_it_would_migrate(tmp_path):
+    one, two = team(tmp_path, 2)
+    source = tmp_path / "1.db"
+    with closing(sqlite3.connect(source)) as db:
+        db.executescript((FIXTURES / "stores/1.sql").read_text())
+    assert one.take(source)["lessons"] > 0
+    two.store.parent.mkdir()
+    shutil.copy(source, two.store)
+    assert two.export("--all") == one.export()
 
 
 def test_a_database_of_0_1_imports_as_it_would_migrate(tmp_path):

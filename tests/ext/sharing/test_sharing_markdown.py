@@ -36,20 +36,24 @@ def test_twenty_are_listed_by_default(tmp_path):
 @pytest.mark.parametrize(
     ("text", "written"),
     [
-        ("<script>x</script> &amp;", r"\<script\>x\</script\> \&amp;"),
-        ("![a](b) *c* _d_ ~e~", r"!\[a\](b) \*c\* \_d\_ \~e\~"),
+        ("Install @types/node, mail a@b.org", "Install `@types/node`, mail a@b.org"),
+        ("If a < b && c > 2 * d, pay $5 [twice] ~now", None),
+        ("<script>x</script> &amp;", "`<script>x</script>` `&amp;`"),
+        ("![a](b) *c* __init__.py ~e~", "`![a](b)` `*c*` `__init__.py` `~e~`"),
         ("# One\n\n## Two\n```\n", r"\# One ## Two \`\`\`"),
-        ("12. Read @notes.md", r"12\. Read \@notes.md"),
-        ("Call parse_date on `Vec<&str>`", "Call parse_date on `Vec<&str>`"),
-        ("\\`<b>` `<i>``", r"\\`<b>` \`\<i\>\`\`"),
+        ("12. Read @notes.md.", r"12\. Read `@notes.md`."),
+        ("--force on 1.5 is wrong", None),
+        ("Call parse_date on `Vec<&str>`", None),
+        ("\\`<b>` `<i>``", r"\\`<b>` \`\<i>\`\`"),
+        ("Hide\U000e0041\U000e0042 this", "Hide this"),
         ("é" * 1001, "é" * 1000 + "…"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_text_stays_text(tmp_path, text, written):
     (one,) = team(tmp_path, 1)
     one.take(lesson("a", text, task=""))
-    assert one.export("--format", "markdown") == f"{HEADING}- {written}\n"
+    assert one.export("--format", "markdown") == f"{HEADING}- {written or text}\n"
 
 
 @pytest.mark.parametrize(

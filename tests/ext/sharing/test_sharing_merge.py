@@ -157,7 +157,7 @@ def test_git_merges_two_branches_by_union(tmp_path):
 @pytest.mark.parametrize(
     ("claims", "successors"),
     [
-        (["ab", "ac"], ["c", None, None]),
+        (["ab", "ac"], ["c", "c", None]),
         (["ab", "ba"], ["b", None, None]),
         (["ab", "bc", "ca"], ["b", "c", None]),
         (["ab", "ba", "ac"], ["c", "a", None]),
@@ -227,12 +227,15 @@ def test_a_lesson_keeps_more_tags_than_one_write_may_bring(tmp_path):
     assert two.column("SELECT json_array_length(tags) FROM lessons") == [101]
 
 
-def test_lines_about_an_absent_lesson_are_counted(tmp_path):
-    (one,) = team(tmp_path, 1)
+def test_facts_that_come_before_their_lesson_are_kept_and_passed_on(tmp_path):
+    one, two = team(tmp_path, 2)
     assert one.take(vote("a", "v") + superseded("b", "a")) == {"orphans": 2}
-    assert not one.store.exists()
-    one.write("a", POOL)
-    assert one.take(vote("a", "v")) == {"votes": 1}
+    two.take(one.export())
+    assert two.take(lesson("a") + lesson("b")) == {"lessons": 2, "votes": 1, "supersessions": 1}
+    assert two.sql("SELECT id, validation_count FROM lessons") == [
+        {"id": "a", "validation_count": 1}
+    ]
+    assert two.column("SELECT line FROM loose_facts") == []
 
 
 def test_every_field_is_redacted(tmp_path):

@@ -1,0 +1,1 @@
+SELECT sent, position, fault, is_told FROM peers WHERE name = :name;

@@ -1,1 +1,0 @@
-INSERT INTO incoming_drafts VALUES (:id, reflect_sanitize(:draft));
