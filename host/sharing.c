@@ -2,7 +2,6 @@
 
 #include "host/sharing/capture.h"
 #include "host/sharing/peer.h"
-#include "host/trust.h"
 
 /* It runs in another process, so that no agent waits for a network or for a big file. */
 static void sync_in_background(const struct workspace *workspace, bool writes_file) {
@@ -53,13 +52,23 @@ void sharing_start(struct workspace *workspace, struct buffer *notice) {
 }
 
 void sharing_serve(struct workspace *workspace) {
-    bool has_server = server_address(workspace);
-    if ((has_server || workspace->config.share_file) && trust_holds(workspace)) {
-        start(workspace, has_server, NULL);
+    start(workspace, server_address(workspace), NULL);
+}
+
+static bool is_personal(const struct workspace *workspace) {
+    return span_same(span_of(workspace->place.store), span_of(workspace->place.personal_store));
+}
+
+void sharing_after_vote(struct workspace *workspace) {
+    if (server_address(workspace) && !is_personal(workspace)) {
+        sync_in_background(workspace, false);
     }
 }
 
 int sharing_after_write(struct workspace *workspace, struct error *error) {
+    if (is_personal(workspace)) {
+        return SQLITE_OK;
+    }
     struct peer peer = {.workspace = workspace};
     struct file_state file;
     int code = shared_file_look(&peer, &file, error);
@@ -106,6 +115,9 @@ int sharing_retire(struct workspace *workspace, const char *id, struct error *er
 
 /* A failure of one place does not spare the others. */
 int sharing_erase(struct workspace *workspace, const char *id, struct error *error) {
+    if (is_personal(workspace)) {
+        return scrub(workspace, error);
+    }
     int code = state(workspace, id, "erased", error);
     if (code != SQLITE_OK) {
         return code;
@@ -129,8 +141,11 @@ int sharing_erase(struct workspace *workspace, const char *id, struct error *err
                                          cause.message);
 }
 
-const char *sharing_author(struct workspace *workspace, struct arena *arena) {
+const char *sharing_author(struct workspace *workspace) {
     static const char *const words[] = {"git", "config", "--get", "user.name", NULL};
-    return workspace->config.records_author ? capture_git(arena, workspace->place.checkout, words)
-                                            : NULL;
+    if (!workspace->has_asked_for_author && workspace->config.records_author) {
+        workspace->author = capture_git(&workspace->place.arena, workspace->place.checkout, words);
+        workspace->has_asked_for_author = true;
+    }
+    return workspace->author;
 }

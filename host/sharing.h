@@ -6,9 +6,6 @@
 
 enum { SHARING_LARGEST_FILE = 512 << 20 };
 
-#define SHARING_HISTORY_NOTE                                                                       \
-    "If the text was ever committed, git's history keeps its copy: change any secret in it."
-
 /* At a conversation's start: merges the shared file if it changed, a big one in the background.
  * Appends a sentence to `notice` the first time that a fault of the file is seen. */
 void sharing_start(struct workspace *workspace, struct buffer *notice);
@@ -20,7 +17,10 @@ void sharing_serve(struct workspace *workspace);
  * background. A failure is only a warning, since the lesson is stored. */
 int sharing_after_write(struct workspace *workspace, struct error *error);
 
-/* The same after an import with these counts. It also scrubs the store after an erasure. */
+/* A vote goes to the server in the background, and leaves the working tree alone. */
+void sharing_after_vote(struct workspace *workspace);
+
+/* As sharing_after_write, after an import with these counts. It also scrubs the store after an erasure. */
 int sharing_after_import(struct workspace *workspace, const struct json *counts,
                          struct error *error);
 
@@ -31,4 +31,4 @@ int sharing_retire(struct workspace *workspace, const char *id, struct error *er
 int sharing_erase(struct workspace *workspace, const char *id, struct error *error);
 
 /* git's user.name. NULL when there is none, or `[share] author` is off. */
-const char *sharing_author(struct workspace *workspace, struct arena *arena);
+const char *sharing_author(struct workspace *workspace);

@@ -20,6 +20,8 @@ struct workspace {
     struct store file;
     struct store scratch;
     int64_t backfilled_through;
+    bool has_asked_for_author; /* see sharing_author */
+    const char *author;
 };
 
 /* Reads the place and config, again at each call, and brings back a store that `git clean` has

@@ -22,6 +22,15 @@ static void scrub(struct workspace *workspace, struct variables *variables) {
     }
 }
 
+static void share(struct workspace *workspace, bool is_lesson, struct variables *variables) {
+    struct error error;
+    if (!is_lesson) {
+        sharing_after_vote(workspace);
+    } else if (sharing_after_write(workspace, &error) != SQLITE_OK) {
+        variables_set_text(variables, "warning", span_of(error.message));
+    }
+}
+
 int call_run(struct workspace *workspace, const struct tool *tool, enum access access,
              struct variables *variables, struct error *error) {
     char script[64];
@@ -33,7 +42,7 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
     if (code != SQLITE_OK) {
         return code;
     }
-    variables_set_null(variables, "author");
+    variables_set_text(variables, "author", span_of(stores_lesson ? sharing_author(workspace) : NULL));
     /* A first read finds nothing cached anyway, and fresh memory costs more than reading again. */
     workspace->saves_memory = access == ACCESS_READ && !workspace->file.db;
     struct span result = {0};
@@ -42,6 +51,8 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
     workspace->saves_memory = false;
     if (code == SQLITE_OK && tool->effect == EFFECT_DELETES) {
         scrub(workspace, variables);
+    } else if (code == SQLITE_OK && tool->effect == EFFECT_ADDS) {
+        share(workspace, stores_lesson, variables);
     }
     return code;
 }

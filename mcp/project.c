@@ -58,6 +58,7 @@ int project_load(const struct project *project, struct workspace *workspace, str
 void project_start(const struct project *project, struct workspace *workspace) {
     struct error ignored; /* the first call reports it */
     if (project_load(project, workspace, &ignored) == SQLITE_OK && trust_holds(workspace)) {
+        sharing_serve(workspace);
         workspace_rest(workspace);
     }
 }

@@ -83,6 +83,7 @@ static int run(const struct invocation *invocation) {
     lesson_form_finish(&command, form);
     command_run(&command, ACCESS_READ, "sql/commands/show.sql");
     command_print(&command, describe);
+    command_share(&command);
     return command_finish(&command);
 }
 

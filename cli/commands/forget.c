@@ -22,6 +22,11 @@ static void describe(struct command_context *command, const struct json *result)
     bool is_deleted = json_is_true(json_member(result, "deleted"));
     screen_say(&command->screen, STYLE_PLAIN, "%s %s", is_deleted ? "Forgot" : "Already forgot",
                id_of(command));
+    if (invocation_option(command->invocation, "everywhere")) {
+        screen_paragraph(&command->screen, STYLE_WARNING,
+                         span_of("If the text was ever committed, git's history keeps its copy: "
+                                 "change any secret in it."));
+    }
 }
 
 static int run(const struct invocation *invocation) {
@@ -33,7 +38,10 @@ static int run(const struct invocation *invocation) {
         command_find(&command, invocation->operands[0], "reflection_id");
     }
     command_run(&command, ACCESS_UPDATE, "sql/tools/forget_reflection.sql");
-    if (command_is_ok(&command)) {
+    if (command_is_ok(&command) && invocation_option(invocation, "everywhere")) {
+        command.progress.activity = "Erasing";
+        command.code = sharing_erase(&command.workspace, id_of(&command), &command.error);
+    } else if (command_is_ok(&command)) {
         scrub(&command);
     }
     command_print(&command, describe);
@@ -49,6 +57,6 @@ const struct command forget_command = {
     .details = "Its words leave the file, the log and the search index, and an import does not\n"
                "bring it back. To correct a lesson, use 'reflect edit'; to withdraw it for your\n"
                "team, 'reflect retire'.",
-    .options = {JSON_OPTION},
+    .options = {{"everywhere", NULL, "Also from the shared file, the server and each store that syncs"}, JSON_OPTION},
     .run = run,
 };

@@ -1,5 +1,6 @@
 /* reflect rate: a vote on a lesson. */
 #include "console/phrases.h"
+#include "host/sharing.h"
 
 static const struct {
     const char *helpful;
@@ -43,6 +44,9 @@ static int run(const struct invocation *invocation) {
     command_find(&command, invocation->operands[0], "reflection_id");
     command_run(&command, ACCESS_UPDATE, "sql/tools/rate_reflection.sql");
     command_print(&command, describe);
+    if (command_is_ok(&command)) {
+        sharing_after_vote(&command.workspace);
+    }
     return command_finish(&command);
 }
 

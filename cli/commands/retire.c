@@ -17,10 +17,7 @@ static int run(const struct invocation *invocation) {
         command.code = sharing_retire(&command.workspace, id, &command.error);
     }
     command_print(&command, describe);
-    struct error fault;
-    if (command_is_ok(&command) && sharing_after_write(&command.workspace, &fault) != SQLITE_OK) {
-        command_note(&command, "reflect: warning: %s", fault.message);
-    }
+    command_share(&command);
     return command_finish(&command);
 }
 

@@ -209,6 +209,13 @@ void command_print(struct command_context *command,
     command_flush(command);
 }
 
+void command_share(struct command_context *command) {
+    struct error fault;
+    if (command_is_ok(command) && sharing_after_write(&command->workspace, &fault) != SQLITE_OK) {
+        command_note(command, "reflect: warning: %s", fault.message);
+    }
+}
+
 void command_flush(struct command_context *command) {
     progress_clear(&command->progress);
     if (command_is_ok(command) &&

@@ -68,6 +68,9 @@ const struct json *command_json(struct command_context *command, const char *var
 void command_print(struct command_context *command,
                    void (*describe)(struct command_context *, const struct json *));
 
+/* After a lesson was written: passes it on to the team. A failure is only a warning. */
+void command_share(struct command_context *command);
+
 /* Prints what the screen holds so far. */
 void command_flush(struct command_context *command);
 

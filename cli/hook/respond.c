@@ -69,6 +69,7 @@ static bool owes_briefing(struct response *response) {
 static int start(struct response *response) {
     const struct event *event = response->event;
     struct buffer notice = {0};
+    sharing_start(&response->workspace, &notice);
     add_own_lines(response->text, buffer_span(&notice));
     buffer_free(&notice);
     if (event->keeps_context) {
