@@ -103,8 +103,8 @@ static int state(struct workspace *workspace, const char *id, const char *kind,
     struct variables variables = {0};
     variables_set_text(&variables, "id", span_of(id));
     variables_set_text(&variables, "kind", span_of(kind));
-    int code =
-        workspace_script(workspace, ACCESS_CREATE, "sql/sharing/state.sql", &variables, NULL, error);
+    int code = workspace_script(workspace, ACCESS_CREATE, "sql/sharing/state.sql", &variables, NULL,
+                                error);
     variables_free(&variables);
     return code;
 }
@@ -135,10 +135,10 @@ int sharing_erase(struct workspace *workspace, const char *id, struct error *err
     code = next == SQLITE_OK ? code : next;
     variables_free(&file.variables);
     variables_free(&server.variables);
-    return code == SQLITE_OK ? code
-                             : error_set(error, code,
-                                         "it is deleted here, but not yet everywhere: %.800s",
-                                         cause.message);
+    return code == SQLITE_OK
+               ? code
+               : error_set(error, code, "it is deleted here, but not yet everywhere: %.800s",
+                           cause.message);
 }
 
 const char *sharing_author(struct workspace *workspace) {

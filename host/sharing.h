@@ -20,7 +20,8 @@ int sharing_after_write(struct workspace *workspace, struct error *error);
 /* A vote goes to the server in the background, and leaves the working tree alone. */
 void sharing_after_vote(struct workspace *workspace);
 
-/* As sharing_after_write, after an import with these counts. It also scrubs the store after an erasure. */
+/* As sharing_after_write, after an import with these counts. It also scrubs the store after an
+ * erasure. */
 int sharing_after_import(struct workspace *workspace, const struct json *counts,
                          struct error *error);
 

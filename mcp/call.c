@@ -42,7 +42,8 @@ int call_run(struct workspace *workspace, const struct tool *tool, enum access a
     if (code != SQLITE_OK) {
         return code;
     }
-    variables_set_text(variables, "author", span_of(stores_lesson ? sharing_author(workspace) : NULL));
+    variables_set_text(variables, "author",
+                       span_of(stores_lesson ? sharing_author(workspace) : NULL));
     /* A first read finds nothing cached anyway, and fresh memory costs more than reading again. */
     workspace->saves_memory = access == ACCESS_READ && !workspace->file.db;
     struct span result = {0};

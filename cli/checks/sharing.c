@@ -62,10 +62,18 @@ static void check_file(struct checkup *checkup, const char *path, const char *na
 }
 
 static void look_for_exports(struct checkup *checkup, const char *shared_path) {
-    static const char *const words[] = {"git",      "-c",       "core.quotePath=false",
-                                        "-c",       "core.fsmonitor=false", "ls-files",
-                                        "--cached", "--others", "--exclude-standard",
-                                        "*.jsonl",  "*.ndjson", NULL};
+    static const char *const words[] = {"git",
+                                        "-c",
+                                        "core.quotePath=false",
+                                        "-c",
+                                        "core.fsmonitor=false",
+                                        "ls-files",
+                                        "--cached",
+                                        "--others",
+                                        "--exclude-standard",
+                                        "*.jsonl",
+                                        "*.ndjson",
+                                        NULL};
     const struct place *place = &checkup->workspace.place;
     const char *names =
         place->is_in_git ? capture_git(&checkup->arena, place->checkout, words) : NULL;
@@ -95,8 +103,8 @@ static void check_sharing(struct checkup *checkup) {
     const char *path = NULL;
     struct error error;
     if (name && shared_file_path(&workspace->place, &checkup->arena, name, &path, &error)) {
-        checkup_report(checkup, "sharing", CHECK_FAULT, "correct [share] file in reflect.toml", "%s",
-                       error.message);
+        checkup_report(checkup, "sharing", CHECK_FAULT, "correct [share] file in reflect.toml",
+                       "%s", error.message);
     } else if (name && !path_exists(path)) {
         checkup_report(checkup, "sharing", CHECK_WARNING, "reflect share", "%s is missing", name);
     } else if (name) {

@@ -97,7 +97,9 @@ static int run(const struct invocation *invocation) {
     command_take_cues(&command);
     command_take_count(&command, "incident", "incident");
     choose_store(&command);
-    variables_set_text(&command.variables, "author", span_of(command_is_ok(&command) ? sharing_author(&command.workspace) : NULL));
+    variables_set_text(
+        &command.variables, "author",
+        span_of(command_is_ok(&command) ? sharing_author(&command.workspace) : NULL));
     command_run(&command, ACCESS_CREATE,
                 remedy ? "sql/tools/reflect_on_output.sql" : "sql/tools/store_reflection.sql");
     command_print(&command, describe);

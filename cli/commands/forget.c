@@ -57,6 +57,8 @@ const struct command forget_command = {
     .details = "Its words leave the file, the log and the search index, and an import does not\n"
                "bring it back. To correct a lesson, use 'reflect edit'; to withdraw it for your\n"
                "team, 'reflect retire'.",
-    .options = {{"everywhere", NULL, "Also from the shared file, the server and each store that syncs"}, JSON_OPTION},
+    .options = {{"everywhere", NULL,
+                 "Also from the shared file, the server and each store that syncs"},
+                JSON_OPTION},
     .run = run,
 };

@@ -1,8 +1,8 @@
 /* reflect share: sets up sharing through git. */
 #include "base/utf16.h"
+#include "console/context.h"
 #include "host/files.h"
 #include "host/sharing/peer.h"
-#include "console/context.h"
 
 enum { LARGEST_SETTINGS = 1 << 20 };
 
@@ -34,7 +34,8 @@ static size_t end_of_line(struct span text, const char *wanted) {
     return SPAN_NOT_FOUND;
 }
 
-/* Puts a line below `heading` (may be NULL), or at the end with that heading, unless it is there. */
+/* Puts a line below `heading` (may be NULL), or at the end with that heading, unless it is there.
+ */
 static void add_line(struct buffer *out, struct span text, const char *heading, const char *line) {
     const char *end = span_has(text, "\r\n") ? "\r\n" : "\n";
     size_t at = heading ? end_of_line(text, heading) : end_of_line(text, line);
@@ -54,7 +55,8 @@ static int check_config(struct span text, const char *path, struct error *error)
     struct config config;
     struct error cause;
     int code = config_init(&config, &cause);
-    code = code == SQLITE_OK ? config_apply(&config, text, path, CONFIG_FROM_PROJECT, &cause) : code;
+    code =
+        code == SQLITE_OK ? config_apply(&config, text, path, CONFIG_FROM_PROJECT, &cause) : code;
     config_free(&config);
     return code == SQLITE_OK ? code
                              : error_set(error, code, "set [share] file in %s yourself: %.500s",

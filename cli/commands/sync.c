@@ -34,7 +34,8 @@ static void describe(struct command_context *command, const struct json *result)
 static void remark(struct command_context *command, const struct peer *peer, const char *name) {
     const char *fault = variables_text(&peer->variables, "fault").data;
     if (fault) {
-        command_note(command, "reflect: warning: %s, %s. Its other lines were merged.", name, fault);
+        command_note(command, "reflect: warning: %s, %s. Its other lines were merged.", name,
+                     fault);
     }
     if (peer->refuses_writes) {
         command_note(command, "reflect: warning: the server lets this role only read, so what was "

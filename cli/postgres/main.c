@@ -124,8 +124,9 @@ static PGresult *ask(const struct exchange *exchange, const char *sql, int count
                      const char *second) {
     const char *values[] = {exchange->project, second};
     alarm(PATIENCE_S);
-    PGresult *result = count ? PQexecParams(exchange->server, sql, count, NULL, values, NULL, NULL, 0)
-                             : PQexec(exchange->server, sql);
+    PGresult *result = count
+                           ? PQexecParams(exchange->server, sql, count, NULL, values, NULL, NULL, 0)
+                           : PQexec(exchange->server, sql);
     alarm(0);
     if (PQresultStatus(result) != PGRES_TUPLES_OK && PQresultStatus(result) != PGRES_COMMAND_OK) {
         fail(PQerrorMessage(exchange->server));
@@ -208,7 +209,8 @@ int main(int count, char **words) {
     if (!feof(stdin)) {
         fail("the facts to send could not be read");
     }
-    struct exchange exchange = {.server = connect_to(getenv("REFLECT_REMOTE")), .project = words[1]};
+    struct exchange exchange = {.server = connect_to(getenv("REFLECT_REMOTE")),
+                                .project = words[1]};
     if (has_row(&exchange, "SELECT WHERE to_regclass('reflect_facts') IS NULL", 0, NULL)) {
         has_row(&exchange, create_sql, 0, NULL);
     }

@@ -21,6 +21,12 @@ static int sanitize_strings(struct arena *arena, struct json *value, struct erro
         value->string = arena_take(arena, &clean);
     }
     for (struct json *child = value->first; child && code == SQLITE_OK; child = child->next) {
+        if (child->key) {
+            struct buffer key = {0};
+            utf8_add_printable(&key, span_of(child->key));
+            const char *printable = arena_take(arena, &key).data;
+            child->key = printable ? printable : "";
+        }
         code = sanitize_strings(arena, child, error);
     }
     return arena->failed ? error_no_memory(error) : code;

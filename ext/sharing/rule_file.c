@@ -215,8 +215,8 @@ static bool skip_fenced(struct reader *reader, struct span line) {
     if (span_is(reader->closer, "-->")) {
         reader->closer = span_has(line, "-->") ? (struct span){0} : reader->closer;
     } else if (reader->closer.size) {
-        bool closes = fence == line.size &&
-                      span_same(span_head(line, reader->closer.size), reader->closer);
+        bool closes =
+            fence == line.size && span_same(span_head(line, reader->closer.size), reader->closer);
         reader->closer = closes ? (struct span){0} : reader->closer;
     } else if (fence >= 3 && !span_has(span_from(line, fence), "`")) {
         reader->closer = span_head(line, fence);

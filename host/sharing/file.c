@@ -31,8 +31,9 @@ static void take_stamp(struct arena *arena, struct file_state *file) {
 #else
     struct timespec changed = status.st_ctim;
 #endif
-    file->stamp = arena_printf(arena, "%" PRId64 " %" PRIu64 " %" PRId64 ".%09ld", file->size,
-                  (uint64_t)status.st_ino, (int64_t)changed.tv_sec, (long)changed.tv_nsec);
+    file->stamp =
+        arena_printf(arena, "%" PRId64 " %" PRIu64 " %" PRId64 ".%09ld", file->size,
+                     (uint64_t)status.st_ino, (int64_t)changed.tv_sec, (long)changed.tv_nsec);
     file->stamp = file->stamp ? file->stamp : "";
 }
 
@@ -139,8 +140,8 @@ int shared_file_sync(struct peer *peer, bool writes, struct error *error) {
     /* The folder is locked, since the file is replaced. Making a store takes the same lock on the
      * store's folder, which may be this one. */
     const char *store = peer->workspace->place.store;
-    bool is_held_later =
-        !path_exists(store) && path_is_same_file(folder, path_parent(&peer->variables.arena, store));
+    bool is_held_later = !path_exists(store) &&
+                         path_is_same_file(folder, path_parent(&peer->variables.arena, store));
     int lock = is_held_later ? -1 : folder_lock(folder);
     code = code == SQLITE_OK ? shared_file_look(peer, &file, &cause) : code;
     code = code == SQLITE_OK ? shared_file_merge(peer, &file, &cause) : code;

@@ -26,7 +26,8 @@ int peer_load(struct peer *peer, const char *name, struct error *error) {
     struct variables *variables = &peer->variables;
     /* When remedies begin to travel, everything is sent again. */
     const char *suffix = peer->workspace->config.shares_remedies ? " +remedies" : "";
-    variables_set_text(variables, "name", span_of(arena_printf(&variables->arena, "%s%s", name, suffix)));
+    variables_set_text(variables, "name",
+                       span_of(arena_printf(&variables->arena, "%s%s", name, suffix)));
     variables_set_null(variables, "sent");
     variables_set_null(variables, "position");
     variables_set_null(variables, "fault");
@@ -106,8 +107,8 @@ static int add_counts(struct peer *peer, struct span text, const char **fault,
     int bad_line = json_int(json_member(counts, "bad_line"), 0);
     if (bad_line && !*fault) {
         *fault = arena_printf(arena, "line %d: %s",
-                      json_int(json_member(peer->counts, "lines"), 0) + bad_line,
-                      json_text(json_member(counts, "cause")));
+                              json_int(json_member(peer->counts, "lines"), 0) + bad_line,
+                              json_text(json_member(counts, "cause")));
     }
     for (struct json *sum = peer->counts ? peer->counts->first : NULL; sum; sum = sum->next) {
         sum->number += json_int(json_member(counts, sum->key), 0);

@@ -54,7 +54,8 @@ static int server_look(struct peer *peer, struct error *error) {
         return code;
     }
     variables_set_text(&peer->variables, "project", span_of(name));
-    const char *key = arena_printf(arena, "%s on a server, for %s", name, peer->workspace->place.root);
+    const char *key =
+        arena_printf(arena, "%s on a server, for %s", name, peer->workspace->place.root);
     return key ? peer_load(peer, key, error) : error_no_memory(error);
 }
 
@@ -63,7 +64,8 @@ static int run_program(struct peer *peer, struct span lines, struct buffer *answ
     static const char name[] = "reflect-postgres";
     struct arena *arena = &peer->variables.arena;
     /* Not an argument, which other users could see. */
-    const char *variables[] = {arena_printf(arena, "REFLECT_REMOTE=%s", server_address(peer->workspace)), NULL};
+    const char *variables[] = {
+        arena_printf(arena, "REFLECT_REMOTE=%s", server_address(peer->workspace)), NULL};
     const char *sibling = sibling_program(arena, name);
     const char *words[] = {path_exists(sibling) ? sibling : name,
                            variables_text(&peer->variables, "project").data,
@@ -89,8 +91,7 @@ static int run_program(struct peer *peer, struct span lines, struct buffer *answ
     return answer->failed ? error_no_memory(error) : SQLITE_OK;
 }
 
-static int take_answer(struct peer *peer, struct span answer, int64_t change,
-                       struct error *error) {
+static int take_answer(struct peer *peer, struct span answer, int64_t change, struct error *error) {
     struct span first = span_take_until(&answer, '\n');
     struct span position = span_take_until(&first, ' ');
     int given = 0;

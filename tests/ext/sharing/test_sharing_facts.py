@@ -12,7 +12,20 @@ from teammates import TIME, fact, lesson, superseded, team, vote
 SAMPLE_2 = FIXTURES / "sharing/format-2.jsonl"
 LATER = '{"reflect":3,"id":"a","kind":"mood","of":{"day":[1,2]}}\n'
 HIDDEN = "\U000e0052\U000e0055\U000e004e"
-WORDS = "cache port schema token socket locale thread buffer cursor driver layout signal".split()
+WORDS = [
+    "cache",
+    "port",
+    "schema",
+    "token",
+    "socket",
+    "locale",
+    "thread",
+    "buffer",
+    "cursor",
+    "driver",
+    "layout",
+    "signal",
+]
 
 
 def new_store():
@@ -39,9 +52,9 @@ def test_the_sample_comes_back_byte_for_byte_in_any_order(store):
     for each in reversed(text.splitlines()):
         take(store, each)
     assert export(store) == text
-    assert rows(store, "SELECT lesson, tags, author FROM all_lessons WHERE superseded_by ISNULL") == [
-        {"lesson": "Use pnpm, never npm", "tags": '["js"]', "author": "A teammate"}
-    ]
+    assert rows(
+        store, "SELECT lesson, tags, author FROM all_lessons WHERE superseded_by ISNULL"
+    ) == [{"lesson": "Use pnpm, never npm", "tags": '["js"]', "author": "A teammate"}]
     assert [tuple(row) for row in store.execute("SELECT kind, value FROM cues")] == [
         ("guard", "npm install")
     ]
@@ -131,7 +144,9 @@ def act(generator, db, others):
     elif action == "supersede":
         learn(db, f"{text} {generator.random()}", supersedes=chosen)
     elif action == "edit":
-        db.execute(f"UPDATE lessons SET {pick(['lesson', 'task'])} = ? WHERE id = ?", [text, chosen])
+        db.execute(
+            f"UPDATE lessons SET {pick(['lesson', 'task'])} = ? WHERE id = ?", [text, chosen]
+        )
     elif action == "tag":
         db.execute("UPDATE lessons SET tags = ? WHERE id = ?", [pick(WORDS), chosen])
     elif action == "vote":

@@ -170,7 +170,9 @@ def test_the_author_can_be_left_out(first, private_home):
     assert first.file.read_text().count('"author"') == 1
 
 
-@pytest.mark.parametrize("name", ["../out.jsonl", "link.jsonl", ".git/x.jsonl", "a.py", "data.jsonl"])
+@pytest.mark.parametrize(
+    "name", ["../out.jsonl", "link.jsonl", ".git/x.jsonl", "a.py", "data.jsonl"]
+)
 def test_a_clone_cannot_have_another_file_written(tmp_path, name):
     one = Clone(tmp_path / "one")
     (one.folder / "reflect.toml").write_text(f'[share]\nfile = "{name}"\n')

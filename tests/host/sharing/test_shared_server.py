@@ -96,7 +96,9 @@ def test_a_runner_that_may_only_read(postgres, fleet):
     one, two, _ = fleet
     one.write("a", POOL)
     one.exchange()
-    postgres.sql("CREATE ROLE runner LOGIN PASSWORD 'sesame'; GRANT SELECT ON reflect_facts TO runner")
+    postgres.sql(
+        "CREATE ROLE runner LOGIN PASSWORD 'sesame'; GRANT SELECT ON reflect_facts TO runner"
+    )
     two.use(postgres.url("runner:sesame"))
     assert two.exchange() == (0, {"lessons": 1})
     two.vote("a")
@@ -162,5 +164,7 @@ def test_forgetting_everywhere_reaches_the_server_and_each_store(postgres, fleet
 def test_without_its_program_sync_names_what_to_install(postgres, fleet, tmp_path):
     alone = shutil.copy(CLI, tmp_path)
     environment = {"REFLECT_REMOTE": postgres.url(), "HOME": str(tmp_path), "PATH": str(tmp_path)}
-    done = subprocess.run([alone, "sync"], cwd=fleet[0].folder, env=environment, capture_output=True)
+    done = subprocess.run(
+        [alone, "sync"], cwd=fleet[0].folder, env=environment, capture_output=True
+    )
     assert (done.returncode, b"install libpq" in done.stderr) == (1, True)
