@@ -16,31 +16,15 @@ static const struct {
     [LANGUAGE_GO] = {"go", "sql/rules/go.toml", {"go"}},
     [LANGUAGE_C] = {"c", "sql/rules/c.toml", {"c", "cpp"}},
     [LANGUAGE_PYTHON] = {"python", "sql/rules/python.toml", {"python"}},
+    [LANGUAGE_RUBY] = {"ruby", "sql/rules/ruby.toml", {"ruby"}},
+    [LANGUAGE_PHP] = {"php", "sql/rules/php.toml", {"php"}},
+    [LANGUAGE_DOTNET] = {"dotnet", "sql/rules/dotnet.toml", {"dotnet"}},
+    [LANGUAGE_ELIXIR] = {"elixir", "sql/rules/elixir.toml", {"elixir"}},
     [LANGUAGE_ENVIRONMENT] = {"environment", "sql/rules/environment.toml", {"env"}},
-};
-
-static const struct {
-    const char *name;
-    enum language language;
-} evaluators[] = {
-    {"cargo_test", LANGUAGE_RUST}, {"pytest", LANGUAGE_PYTHON},   {"python", LANGUAGE_PYTHON},
-    {"mypy", LANGUAGE_PYTHON},     {"ruff", LANGUAGE_PYTHON},     {"eslint", LANGUAGE_JAVASCRIPT},
-    {"tsc", LANGUAGE_JAVASCRIPT},  {"jest", LANGUAGE_JAVASCRIPT}, {"vitest", LANGUAGE_JAVASCRIPT},
-    {"node", LANGUAGE_JAVASCRIPT}, {"go_test", LANGUAGE_GO},      {"gcc", LANGUAGE_C},
-    {"maven", LANGUAGE_JAVA},
 };
 
 const char *language_name(enum language language) {
     return languages[language].name;
-}
-
-enum language language_of_evaluator(const char *evaluator) {
-    for (size_t i = 0; evaluator && i < COUNT_OF(evaluators); i++) {
-        if (evaluator[0] == evaluators[i].name[0] && strcmp(evaluator, evaluators[i].name) == 0) {
-            return evaluators[i].language;
-        }
-    }
-    return LANGUAGE_COUNT;
 }
 
 struct rule_reader rule_reader_open(enum language language) {

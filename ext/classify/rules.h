@@ -12,6 +12,10 @@ enum language {
     LANGUAGE_GO,
     LANGUAGE_C,
     LANGUAGE_PYTHON,
+    LANGUAGE_RUBY,
+    LANGUAGE_PHP,
+    LANGUAGE_DOTNET,
+    LANGUAGE_ELIXIR,
     LANGUAGE_ENVIRONMENT,
     LANGUAGE_COUNT,
 };
@@ -38,9 +42,6 @@ const char *language_name(enum language language);
 
 /* What its slugs start with. */
 const char *language_prefix(enum language language);
-
-/* The language of a parser's errors, or LANGUAGE_COUNT when they may be in any. */
-enum language language_of_evaluator(const char *evaluator);
 
 struct rule_reader rule_reader_open(enum language language);
 

@@ -104,13 +104,24 @@ static int compare(const struct json *cases, struct error *error) {
     return code;
 }
 
+/* LANGUAGE_COUNT for NULL or any other name. */
+static enum language language_named(struct span name) {
+    enum language language = 0;
+    while (language < LANGUAGE_COUNT && !span_is(name, language_name(language))) {
+        language++;
+    }
+    return language;
+}
+
+static struct span text_of(sqlite3_value *value) {
+    return span_of((const char *)sqlite3_value_text(value));
+}
+
+/* in_turn(language, message, code) */
 static void classify_in_turn(sqlite3_context *context, int count, sqlite3_value **values) {
     (void)count;
-    struct error_facts facts = {.evaluator = (const char *)sqlite3_value_text(values[0]),
-                                .message = (const char *)sqlite3_value_text(values[1]),
-                                .code = (const char *)sqlite3_value_text(values[2])};
-    struct span id = first_fit(language_of_evaluator(facts.evaluator), span_of(facts.code),
-                               span_of(facts.message));
+    struct span id =
+        first_fit(language_named(text_of(values[0])), text_of(values[2]), text_of(values[1]));
     sqlite3_result_text(context, id.data, (int)id.size, SQLITE_STATIC);
 }
 

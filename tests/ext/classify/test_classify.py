@@ -16,6 +16,10 @@ EVALUATORS = {
     "go": ["go_test"],
     "c": ["gcc"],
     "python": ["pytest", "python", "mypy", "ruff"],
+    "ruby": ["ruby", "rspec"],
+    "php": ["php", "phpunit"],
+    "dotnet": ["dotnet", "dotnet_test"],
+    "elixir": ["exunit", "mix"],
     "environment": [],
 }
 ANY_LANGUAGE = ["auto", "junit", "sarif", "generic", "my_check"]
