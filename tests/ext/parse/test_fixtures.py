@@ -7,12 +7,8 @@ from dataclasses import dataclass
 
 import pytest
 from expected_errors import assert_errors
-from support import FIXTURES, rows, value
+from support import FIXTURES, ROOT, rows, value
 
-PARSERS = {
-    *("cargo_test", "pytest", "eslint", "tsc", "go_test", "jest", "vitest", "mypy", "ruff"),
-    *("gcc", "maven", "python", "node", "junit", "sarif", "generic"),
-}
 SHARED_FIELDS = ("file", "line", "column", "code", "severity", "message", "test", "pattern_id")
 
 
@@ -112,9 +108,43 @@ def test_mangling_changes_nothing(db, fixture):
             assert reading(evaluator, mangle(fixture.log)) == clean, f"{name}, as {evaluator}"
 
 
-def test_every_parser_has_a_failing_fixture():
-    covered = {fixture.evaluator for fixture in ALL if not fixture.expected["passed"]}
-    assert covered == PARSERS | {"auto"}
+@pytest.mark.parametrize("passed", [False, True], ids=["failing", "passing"])
+def test_every_format_has_fixtures(db, passed):
+    formats = {row["name"] for row in rows(db, "SELECT name FROM reflect_formats")}
+    covered = {fixture.evaluator for fixture in ALL if fixture.expected["passed"] is passed}
+    assert covered == formats | {"auto"}
+
+
+def test_every_format_finds_an_error_in_its_own_fixtures(db):
+    """Else the fallback could be doing its work. Some report only that another tool failed."""
+    idle = {row["name"] for row in rows(db, "SELECT name FROM reflect_formats")}
+    for fixture in ALL:
+        report = json.loads(value(db, "SELECT reflect_report('auto', ?)", fixture.log))
+        idle -= {fixture.evaluator} & {error["evaluator"] for error in report["errors"]}
+    assert idle == set()
+
+
+def test_the_end_of_a_log_never_gives_the_opposite_verdict(db):
+    """As after `| tail`. A closing report of a pass is its tool's word, so 20 lines are kept."""
+    wrong = [
+        f"{fixture.evaluator}/{fixture.name}"
+        for fixture in ALL
+        for end in ["".join(fixture.log.splitlines(keepends=True)[-20:])]
+        if signal(db, "auto", end)["passed"]
+        not in [None, *fixture.expected["passed_without_exit_code"]]
+    ]
+    assert wrong == []
+
+
+def test_source_code_is_no_run(db):
+    """The entries quote every line that they look for, and the projects are in many languages."""
+    sources = [*ROOT.glob("sql/*/**/*.toml"), *FIXTURES.glob("projects/**/*.*")]
+    read = {
+        str(path): found["summary"]
+        for path in sources
+        if path.is_file() and (found := signal(db, "auto", path.read_bytes()))["passed"] is not None
+    }
+    assert read == {}
 
 
 def test_every_log_has_its_expectations():
