@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from expected_errors import assert_errors
@@ -136,15 +137,13 @@ def test_the_end_of_a_log_never_gives_the_opposite_verdict(db):
     assert wrong == []
 
 
-def test_source_code_is_no_run(db):
+def test_no_described_format_takes_source_code_for_a_run(db):
     """The entries quote every line that they look for, and the projects are in many languages."""
     sources = [*ROOT.glob("sql/*/**/*.toml"), *FIXTURES.glob("projects/**/*.*")]
-    read = {
-        str(path): found["summary"]
-        for path in sources
-        if path.is_file() and (found := signal(db, "auto", path.read_bytes()))["passed"] is not None
-    }
-    assert read == {}
+    for path in filter(Path.is_file, sources):
+        report = json.loads(value(db, "SELECT reflect_report('auto', ?)", path.read_bytes()))
+        assert report["passed"] is not True, path
+        assert {error["evaluator"] for error in report["errors"]} <= {"generic", "auto"}, path
 
 
 def test_every_log_has_its_expectations():
