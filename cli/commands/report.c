@@ -2,7 +2,6 @@
 #include "base/embedded.h"
 #include "console/phrases.h"
 #include "host/files.h"
-#include "host/query_rows.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,93 +14,70 @@ static void add_data(struct buffer *page, struct span json) {
     add_inert_json(page, json, "<");
 }
 
-struct lesson_rows {
-    struct buffer *page;
-    int count;
+struct page {
+    struct variables *variables;
+    unsigned long long nonce[2]; /* marks the page's own scripts */
+    struct buffer text;
+    int lessons;
 };
 
 static int add_lesson(void *context, sqlite3_stmt *row, struct error *error) {
-    struct lesson_rows *rows = context;
-    buffer_add_text(rows->page, rows->count++ ? ",\n" : "");
-    add_data(rows->page, statement_text(row, 0));
-    return rows->page->failed ? error_no_memory(error) : SQLITE_OK;
-}
-
-static int add_lessons(struct command_context *command, struct store *store, struct buffer *page) {
-    struct lesson_rows rows = {.page = page};
-    int code = visit_rows(store, "sql/commands/report_lessons.sql", NULL, add_lesson, &rows,
-                          &command->error);
-    variables_set_int(&command->variables, "lessons", rows.count);
-    return code;
+    struct page *page = context;
+    buffer_add_text(&page->text, page->lessons++ ? ",\n" : "");
+    add_data(&page->text, statement_text(row, 0));
+    return page->text.failed ? error_no_memory(error) : SQLITE_OK;
 }
 
 /* Copies a template, and fills each {{slot}} in it with data or with the template of that name. */
-static int add_template(struct command_context *command, struct store *store, struct buffer *page,
-                        struct span name) {
+static int add_template(struct store *store, struct page *page, struct span name,
+                        struct error *error) {
     char path[64];
     (void)snprintf(path, sizeof path, "cli/report/%.*s.html", SPAN_FORMAT(name));
     int code = SQLITE_OK;
     for (struct span rest = span_of(embedded_text(path)); rest.size && code == SQLITE_OK;) {
         struct span before = span_head(rest, span_find(rest, "{{"));
-        buffer_add(page, before);
+        buffer_add(&page->text, before);
         rest = span_from(rest, before.size + 2);
         struct span slot = span_head(rest, span_find(rest, "}}"));
         rest = span_from(rest, slot.size + 2);
         if (span_is(slot, "lessons")) {
-            code = add_lessons(command, store, page);
+            code = script_visit(store, "sql/commands/report_lessons.sql", NULL, add_lesson, page,
+                                error);
         } else if (span_is(slot, "summary")) {
-            add_data(page, variables_text(&command->variables, "summary"));
+            struct span summary = {0};
+            code =
+                script_result(store, "sql/commands/report.sql", page->variables, &summary, error);
+            add_data(&page->text, summary);
         } else if (span_is(slot, "nonce")) {
-            buffer_add(page, variables_text(&command->variables, "nonce"));
+            buffer_printf(&page->text, "%016llx%016llx", page->nonce[0], page->nonce[1]);
         } else if (slot.size) {
-            code = add_template(command, store, page, slot);
+            code = add_template(store, page, slot, error);
         }
     }
     return code;
 }
 
-/* In one transaction, so that the charts and the table agree. */
-static void make_page(struct command_context *command, struct buffer *page) {
-    struct error *error = &command->error;
-    struct store *store = command_open(command, ACCESS_READ);
-    if (!store) {
-        return;
-    }
-    variables_set_text(&command->variables, "project",
-                       span_of(path_name(command->workspace.place.root)));
-    int code = store_execute(store, "BEGIN", error);
-    if (code == SQLITE_OK) {
-        code = script_run(store, "sql/commands/report.sql", &command->variables, error);
-    }
-    if (code == SQLITE_OK) {
-        code = add_template(command, store, page, span_of("page"));
-    }
-    code = workspace_check(&command->workspace, store_end(store, code, error), error);
-    command->code = code == SQLITE_OK && page->failed ? error_no_memory(error) : code;
+static int make_page(struct store *store, void *context, struct error *error) {
+    struct page *page = context;
+    sqlite3_randomness(sizeof page->nonce, page->nonce);
+    int code = add_template(store, page, span_of("page"), error);
+    return code == SQLITE_OK && page->text.failed ? error_no_memory(error) : code;
 }
 
-static bool is_store_file(const char *path, const char *store) {
-    static const char *const suffixes[] = {"", "-wal", "-shm"};
-    struct stat target;
-    bool is_same = false;
-    for (size_t i = 0; i < COUNT_OF(suffixes) && !is_same && stat(path, &target) == 0; i++) {
-        struct buffer name = {0};
-        struct stat own;
-        buffer_printf(&name, "%s%s", store, suffixes[i]);
-        is_same = stat(buffer_text(&name), &own) == 0 && own.st_dev == target.st_dev &&
-                  own.st_ino == target.st_ino;
-        buffer_free(&name);
-    }
-    return is_same;
+static bool is_store_file(struct arena *arena, const char *path, const char *store) {
+    return path_is_same_file(path, store) ||
+           path_is_same_file(path, arena_printf(arena, "%s-wal", store)) ||
+           path_is_same_file(path, arena_printf(arena, "%s-shm", store));
 }
 
-static void save(struct command_context *command, const char *path, const struct buffer *page) {
-    if (is_store_file(path, command->workspace.place.store)) {
+static void save(struct command_context *command, const char *path, const struct page *page) {
+    const struct buffer *text = &page->text;
+    if (is_store_file(&command->variables.arena, path, command->workspace.place.store)) {
         command_reject_usage(command, "%s is the store itself; name another file", path);
         return;
     }
     FILE *file = fopen(path, "w");
-    bool is_written = file && fwrite(buffer_text(page), 1, page->size, file) == page->size;
+    bool is_written = file && fwrite(buffer_text(text), 1, text->size, file) == text->size;
     if (!file || fclose(file) != 0 || !is_written) {
         command->code =
             error_set(&command->error, SQLITE_ERROR, "cannot write %s: %s", path, strerror(errno));
@@ -110,8 +86,8 @@ static void save(struct command_context *command, const char *path, const struct
     buffer_add_char(&json, '{');
     json_add_member(&json, "path", path);
     buffer_printf(&json, ",\"lessons\":%d,\"bytes\":%llu}",
-                  (int)variables_int(&command->variables, "lessons", 0),
-                  (unsigned long long)page->size);
+                  page->lessons,
+                  (unsigned long long)text->size);
     variables_set_text(&command->variables, "result", arena_take(&command->variables.arena, &json));
 }
 
@@ -134,22 +110,27 @@ static const char *choose_path(struct command_context *command) {
 
 static int run(const struct invocation *invocation) {
     struct command_context command;
-    struct buffer page = {0};
+    struct page page = {.variables = &command.variables};
     command_start(&command, invocation);
     const char *path = choose_path(&command);
     bool is_printed = strcmp(path, "-") == 0;
     if (is_printed && command_wants_json(&command)) {
         command_reject_usage(&command, "--json and --output - both need standard output");
     }
-    make_page(&command, &page);
+    if (command_is_ok(&command)) {
+        variables_set_text(&command.variables, "project",
+                           span_of(path_name(command.workspace.place.root)));
+    }
+    /* In one transaction, so that the charts and the table agree. */
+    command_transact(&command, ACCESS_READ, make_page, &page);
     command_flush(&command);
     if (command_is_ok(&command) && is_printed) {
-        (void)fwrite(buffer_text(&page), 1, page.size, stdout);
+        (void)fwrite(buffer_text(&page.text), 1, page.text.size, stdout);
     } else if (command_is_ok(&command)) {
         save(&command, path, &page);
         command_print(&command, describe);
     }
-    buffer_free(&page);
+    buffer_free(&page.text);
     return command_finish(&command);
 }
 

@@ -17,6 +17,32 @@ static void start_line(struct screen *screen, const char *label) {
     screen_move_to(screen, MARGIN);
 }
 
+static void show_commands(struct screen *screen, const char *label, const struct json *recovery,
+                          const char *key) {
+    if (number_of(recovery, key) > 0) {
+        start_line(screen, label);
+        screen_say(screen, STYLE_PLAIN, "%.1f commands until recovery, on average",
+                   number_of(recovery, key));
+    }
+}
+
+/* Whether the memory helps. */
+static void show_recovery(struct screen *screen, const struct json *stats) {
+    const struct json *recovery = json_member(stats, "recovery");
+    int came_again = count_of(recovery, "came_again");
+    int conversations = count_of(recovery, "conversations");
+    start_line(screen, "remedies");
+    screen_say(screen, STYLE_BOLD, "%d", count_of(stats, "remedies"));
+    if (conversations) {
+        start_line(screen, "mistakes");
+        screen_say(screen, STYLE_PLAIN, "%d in %d conversation%s; %d came again, %d of them answered",
+                   count_of(recovery, "mistakes"), conversations, plural(conversations), came_again,
+                   count_of(recovery, "answered"));
+    }
+    show_commands(screen, "answered", recovery, "commands_with_answer");
+    show_commands(screen, "unanswered", recovery, "commands_without_answer");
+}
+
 static void describe(struct command_context *command, const struct json *stats) {
     struct screen *screen = &command->screen;
     const struct json *outcomes = json_member(stats, "by_outcome");
@@ -35,6 +61,7 @@ static void describe(struct command_context *command, const struct json *stats) 
     }
     screen_field(screen, MARGIN, "top tags", STYLE_PLAIN,
                  tag_counts(command, json_member(stats, "top_tags")));
+    show_recovery(screen, stats);
     if (command->workspace.file.db) {
         screen_field(screen, MARGIN, "store", STYLE_PLAIN, span_of(command->workspace.place.store));
     }
@@ -54,7 +81,7 @@ static int run(const struct invocation *invocation) {
 
 const struct command stats_command = {
     .name = "stats",
-    .summary = "Count the lessons by outcome, tag and pattern",
+    .summary = "Count the lessons, and the mistakes that came again",
     .options = {JSON_OPTION},
     .run = run,
 };

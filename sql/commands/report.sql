@@ -1,6 +1,14 @@
 -- All of the report but its lessons, which report_lessons.sql gives row by row.
 WITH top AS MATERIALIZED (SELECT id FROM error_patterns ORDER BY occurrences DESC, id LIMIT 10),
-charted AS (SELECT id FROM top LIMIT 5)
+charted AS (SELECT id FROM top LIMIT 5),
+-- Counted once for each error, since many lessons may be tied to one.
+busiest AS MATERIALIZED (
+    SELECT lesson_id, sum(times) AS times
+    FROM (SELECT fingerprint, count(*) AS times FROM incidents GROUP BY 1)
+    CROSS JOIN lesson_errors USING (fingerprint)
+    CROSS JOIN reflections r ON r.id = lesson_id
+    WHERE superseded_by IS NULL
+    GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 8)
 SELECT json_object(
     'project', :project,
     'today', date('now'),
@@ -24,15 +32,26 @@ SELECT json_object(
     'effects', (
         SELECT json_group_array(json_object('lesson', lesson, 'before', errors_before,
             'after', errors_after))
+        FROM busiest CROSS JOIN lesson_effect ON id = lesson_id),
+    'recovery', (
+        SELECT json_object('conversations', conversations, 'came_again', came_again,
+            'answered', answered, 'with_answer', commands_with_answer,
+            'without_answer', commands_without_answer)
+        FROM recovery),
+    'remedies', (
+        SELECT json_group_array(json_array(error, fix, times_worked)) FROM (
+            SELECT * FROM remedies WHERE NOT is_quiet
+            ORDER BY times_worked DESC, last_seen DESC LIMIT 6)),
+    'stale', (
+        SELECT json_group_array(json_array(substr(id, -8), substr(text, 1, 300), missing_path))
         FROM (
-            SELECT * FROM lesson_effect
-            WHERE id IN (SELECT e.lesson_id FROM lesson_errors e
-                WHERE fingerprint IN (SELECT fingerprint FROM incidents))
-            ORDER BY errors_before + errors_after DESC, id LIMIT 8)),
+            SELECT id, lesson AS text, missing_path FROM stale_lessons
+            UNION ALL
+            SELECT id, fix, s.missing_path FROM stale_remedies s JOIN remedies USING (id))),
     'files', (
         SELECT json_group_array(json_array(file, incidents))
         FROM (SELECT * FROM hot_files LIMIT 6)),
     'unlearned', (
         SELECT json_group_array(json_array(substr(message, 1, 300), incidents))
         FROM (SELECT * FROM errors_without_lesson LIMIT 6))
-) AS summary, lower(hex(randomblob(16))) AS nonce;
+);

@@ -4,6 +4,11 @@ SELECT json_object(
     'top_patterns', json(top_patterns),
     'top_tags', json(top_tags),
     'avg_confidence', avg_confidence,
-    'reflections_this_week', reflections_this_week
+    'reflections_this_week', reflections_this_week,
+    'remedies', (SELECT count(*) FROM remedy_log),
+    'recovery', json_object('conversations', conversations, 'mistakes', mistakes,
+        'came_again', came_again, 'answered', answered,
+        'commands_with_answer', commands_with_answer,
+        'commands_without_answer', commands_without_answer)
 ) AS result
-FROM stats;
+FROM stats, recovery;

@@ -44,6 +44,34 @@ def test_the_charts_show_what_happened(browser, filled):
     assert browser.texts("#unlearned .label") == ["Cannot find name 'fetchUser'.3"]
 
 
+def test_stats_and_the_page_say_whether_it_helps(browser, project):
+    missing = "sh: 1: turbo: not found\n"
+    steps = [("bun run lint", missing, 127), ("bun install", "", 0), ("bun run lint", "", 0)]
+    with project.connect() as db:
+        for conversation in ("first", "second", "third"):
+            for step in steps:
+                db.execute(
+                    "INSERT INTO runs (command, output, exit_code, conversation) VALUES (?,?,?,?)",
+                    (*step, conversation),
+                )
+    shown = project.run("stats").stdout
+    assert "3 in 3 conversations; 2 came again, 2 of them answered" in shown
+    assert "answered    2.0 commands until recovery" in shown
+    assert "unanswered" not in shown
+    view(browser, project)
+    assert browser.texts("#recovery b") == ["2", "2", "2"]
+    (remedy,) = browser.texts("#remedies .label")
+    assert remedy.startswith("bun install") and remedy.endswith("3")
+
+
+def test_a_lesson_whose_path_is_gone_is_listed(browser, project):
+    (project.folder / "services/sched").mkdir(parents=True)
+    project.add("Run the tests from services/sched")
+    (project.folder / "services/sched").rename(project.folder / "services/cron")
+    view(browser, project)
+    assert browser.texts("#stale p") == ["services/sched is gone"]
+
+
 def test_the_table_is_searched_and_sorted(browser, filled):
     filled.add("Épinglez la version de Node")
     view(browser, filled)
@@ -81,7 +109,7 @@ def test_the_policy_stops_a_script_that_is_not_the_pages_own(browser, project):
 
 def test_an_empty_store_explains_each_part(browser, project):
     view(browser, project)
-    assert len(browser.texts(".empty")) == len(browser.texts("section")) == 6
+    assert len(browser.texts(".empty")) == len(browser.texts("section")) == 9
     assert not project.store.parent.exists()
 
 
