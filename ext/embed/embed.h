@@ -3,10 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/model.h"
 
-#define EMBED_MODEL_NAME "all-MiniLM-L6-v2"
-#define EMBED_WEIGHTS_FILE "model.safetensors"
-#define EMBED_VOCABULARY_FILE "vocab.txt"
 enum { EMBED_DIMENSIONS = 384 };
 
 struct embedder;

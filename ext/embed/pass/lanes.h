@@ -2,7 +2,8 @@
  *
  * The states of LANES tokens form a block, an array with one vector for each feature, and a text is
  * an array of blocks. A weight is thus always a single number spread over the lanes, so weights are
- * used as they lie in the file, and no sum ever runs across lanes.
+ * used as they lie in the file, and no sum ever runs across lanes. That matters because a hook is a
+ * new process each time, and cannot prepare anything ahead.
  *
  * A kernel defines these before it includes the headers of this folder:
  *   LANES                  the floats in a vector
