@@ -85,8 +85,7 @@ static void save(struct command_context *command, const char *path, const struct
     struct buffer json = {0};
     buffer_add_char(&json, '{');
     json_add_member(&json, "path", path);
-    buffer_printf(&json, ",\"lessons\":%d,\"bytes\":%llu}",
-                  page->lessons,
+    buffer_printf(&json, ",\"lessons\":%d,\"bytes\":%llu}", page->lessons,
                   (unsigned long long)text->size);
     variables_set_text(&command->variables, "result", arena_take(&command->variables.arena, &json));
 }

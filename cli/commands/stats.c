@@ -35,7 +35,8 @@ static void show_recovery(struct screen *screen, const struct json *stats) {
     screen_say(screen, STYLE_BOLD, "%d", count_of(stats, "remedies"));
     if (conversations) {
         start_line(screen, "mistakes");
-        screen_say(screen, STYLE_PLAIN, "%d in %d conversation%s; %d came again, %d of them answered",
+        screen_say(screen, STYLE_PLAIN,
+                   "%d in %d conversation%s; %d came again, %d of them answered",
                    count_of(recovery, "mistakes"), conversations, plural(conversations), came_again,
                    count_of(recovery, "answered"));
     }

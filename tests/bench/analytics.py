@@ -1,7 +1,7 @@
 """How `reflect stats` and `reflect report` grow with the store, in processor time.
 
-Rows go straight into the tables. A store has as many incidents as lessons, and they share 200
-errors, so that each error has many of both."""
+Rows go straight into the tables. A store has as many incidents and mistakes as lessons, and they
+share 200 errors, so that each error has many of each."""
 
 import resource
 import subprocess
@@ -25,6 +25,8 @@ INSERT INTO lesson_errors (lesson_id, fingerprint, message)
 SELECT printf('%08d', i), i % 200, 'an error' FROM n;
 INSERT INTO incidents (fingerprint, evaluator, file, message, opened_at, last_seen, closed_at)
 SELECT i % 200, 'tsc', i % 70, 'an error', at, at, at FROM n;
+INSERT INTO mistakes (conversation, fingerprint, error, met_at, is_repeat, is_answered)
+SELECT i / 4, i % 200, 'an error', at, i > 200, i % 2 FROM n;
 COMMIT;
 """
 
