@@ -89,8 +89,8 @@ const char *agent_file_path(struct arena *arena, const struct agent *agent,
                                : path_join(arena, folder, files[scope]);
 }
 
-const char *agent_transcripts_path(struct arena *arena, const struct agent *agent) {
-    return user_path(arena, agent, agent->transcripts_are, agent->transcripts);
+const char *agent_transcripts_path(struct arena *arena, const struct agent *agent, size_t which) {
+    return user_path(arena, agent, agent->transcripts_are, agent->transcripts[which]);
 }
 
 bool agent_is_present(struct arena *arena, const struct agent *agent) {

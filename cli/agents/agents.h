@@ -72,8 +72,8 @@ struct agent {
     bool (*has_sent)(const struct json *payload);
     const char *(*find_subagent)(struct arena *arena, const struct json *payload);
 
-    const char *approvals;   /* what the user must do before the hooks and the server run */
-    const char *transcripts; /* a file or folder, found like the user's files */
+    const char *approvals;      /* what the user must do before the hooks and the server run */
+    const char *transcripts[2]; /* files or folders, found like the user's files */
     enum user_folder transcripts_are;
     const char *transcript_marks; /* members that one of a transcript's first records has */
     void (*read_record)(struct transcript *transcript, const struct json *record);
@@ -100,7 +100,7 @@ void add_filled_form(struct buffer *out, const char *form, const char *names,
 const char *agent_file_path(struct arena *arena, const struct agent *agent,
                             const char *const files[SCOPE_COUNT], enum scope scope,
                             const char *folder);
-const char *agent_transcripts_path(struct arena *arena, const struct agent *agent);
+const char *agent_transcripts_path(struct arena *arena, const struct agent *agent, size_t which);
 
 /* Whether this user seems to have the agent. */
 bool agent_is_present(struct arena *arena, const struct agent *agent);

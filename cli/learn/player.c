@@ -25,9 +25,12 @@ static int write_step(struct player *player, struct store *store,
     variables_set_text(&variables, "conversation", conversation);
     variables_set_int(&variables, "conversation_hash", (int64_t)span_hash(conversation));
     variables_set_int(&variables, "key_hash", (int64_t)span_hash(span_of(step->key)));
-    int code = script_result(store, "sql/learn/claim_step.sql", &variables, NULL, error);
+    variables_set_text(&variables, "time", span_of(step->time));
+    variables_set_text(&variables, "started_at", span_of(player->source->started_at));
+    struct span claimed = {0};
+    int code = script_result(store, "sql/learn/claim_step.sql", &variables, &claimed, error);
     variables_free(&variables);
-    if (code != SQLITE_OK || !sqlite3_changes(store->db)) {
+    if (code != SQLITE_OK || !claimed.size) {
         player->seen_before++;
         return code;
     }
@@ -49,7 +52,7 @@ static int write_steps(struct store *store, void *context, struct error *error) 
     struct player *player = context;
     struct variables variables = {0};
     variables_set_text(&variables, "project", span_of(player->command->workspace.place.root));
-    variables_set_text(&variables, "checkout", span_of(player->checkout));
+    variables_set_text(&variables, "checkout", span_of(player->source->checkout));
     int code = script_result(store, "sql/learn/use_checkout.sql", &variables, NULL, error);
     variables_free(&variables);
     if (code == SQLITE_OK && !player->has_begun) {
@@ -121,7 +124,7 @@ static void take_step(void *context, const struct finished_command *step) {
 static int play_transcript(struct player *player, const struct source *source,
                            struct error *error) {
     struct transcript transcript = {.take = take_step, .context = player};
-    int code = source_read(source, &transcript, &player->command->progress.done_bytes, error);
+    int code = source_read(source, &transcript, &player->command->progress, error);
     note_conversation(player, transcript.session);
     player->unreadable_lines += transcript.unreadable_lines;
     player->other_records += transcript.records - transcript.useful_records;
@@ -177,7 +180,7 @@ static int play_log(struct player *player, const struct source *source, struct e
 
 void player_play(struct player *player, const struct source *source) {
     struct error error;
-    player->checkout = source->checkout;
+    player->source = source;
     if ((source->kind == SOURCE_LOG ? play_log : play_transcript)(player, source, &error)) {
         player->unreadable_files++;
         command_note(player->command, "%s", error.message);

@@ -20,7 +20,7 @@ struct player {
     int64_t unreadable_lines;
     int64_t other_records;
 
-    const char *checkout;
+    const struct source *source;
     bool has_begun;
     uint64_t last_conversation;
     struct arena arena; /* of the steps that wait */

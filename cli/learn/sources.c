@@ -42,14 +42,15 @@ int source_stream(const char *path, bool (*take)(void *context, struct span byte
 
 struct reading {
     struct transcript *transcript;
-    int64_t *done_bytes;
+    struct progress *progress;
 };
 
 static bool feed(void *context, struct span bytes) {
     struct reading *reading = context;
     struct transcript *transcript = reading->transcript;
     transcript_feed(transcript, bytes);
-    *reading->done_bytes += (int64_t)bytes.size;
+    reading->progress->done_bytes += (int64_t)bytes.size;
+    progress_tick(reading->progress);
     /* With nobody to take the steps, only the head is wanted. */
     return transcript->take || (!transcript->directory &&
                                 transcript->records + transcript->unreadable_lines < HEAD_LINES);
@@ -60,22 +61,22 @@ static bool keep(void *buffer, struct span bytes) {
     return ((struct buffer *)buffer)->size <= LARGEST_DOCUMENT;
 }
 
-int source_read(const struct source *source, struct transcript *transcript, int64_t *done_bytes,
-                struct error *error) {
+int source_read(const struct source *source, struct transcript *transcript,
+                struct progress *progress, struct error *error) {
     transcript->path = source->path;
     if (source->kind == SOURCE_SESSION) {
         return opencode_read_session(source, transcript, error);
     }
     if (source->kind == SOURCE_LINES) {
         int code =
-            source_stream(source->path, feed, &(struct reading){transcript, done_bytes}, error);
+            source_stream(source->path, feed, &(struct reading){transcript, progress}, error);
         transcript_finish(transcript);
         return code;
     }
     struct buffer text = {0};
     int code = source_stream(source->path, keep, &text, error);
     transcript_read(transcript, buffer_span(&text));
-    *done_bytes += (int64_t)text.size;
+    progress->done_bytes += (int64_t)text.size;
     buffer_free(&text);
     return code;
 }
@@ -127,8 +128,9 @@ static void add_source(struct sources *sources, struct source source, enum origi
 static bool add_transcript(struct sources *sources, struct source source, enum origin origin) {
     struct transcript head = {0};
     struct error ignored;
-    int64_t size = 0;
-    bool is_transcript = source_read(&source, &head, &size, &ignored) == SQLITE_OK && head.session;
+    struct progress unseen = {0};
+    bool is_transcript =
+        source_read(&source, &head, &unseen, &ignored) == SQLITE_OK && head.session;
     if (is_transcript) {
         source.directory = head.directory;
         source.started_at = head.started_at;
@@ -203,10 +205,12 @@ static void add_path(struct sources *sources, const char *path, const struct sta
 
 void sources_find(struct sources *sources) {
     for (const struct agent *agent = known_agents; agent->name; agent++) {
-        const char *path = agent_transcripts_path(&sources->arena, agent);
-        struct stat status;
-        if (path && stat(path, &status) == 0) {
-            add_path(sources, path, &status, FROM_AGENT);
+        for (size_t i = 0; i < COUNT_OF(agent->transcripts); i++) {
+            const char *path = agent_transcripts_path(&sources->arena, agent, i);
+            struct stat status;
+            if (path && stat(path, &status) == 0) {
+                add_path(sources, path, &status, FROM_AGENT);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/transcript.h"
+#include "console/progress.h"
 
 enum source_kind {
     SOURCE_LINES,    /* a transcript with one record a line */
@@ -43,6 +44,6 @@ void sources_sort(struct sources *sources);
 int source_stream(const char *path, bool (*take)(void *context, struct span bytes), void *context,
                   struct error *error);
 
-/* Reads a source that is no log. `done_bytes` grows as it goes. */
-int source_read(const struct source *source, struct transcript *transcript, int64_t *done_bytes,
-                struct error *error);
+/* Reads a source that is no log. */
+int source_read(const struct source *source, struct transcript *transcript,
+                struct progress *progress, struct error *error);

@@ -9,7 +9,7 @@
 #include "parse/prefixes.h"
 #include "parse/tail.h"
 
-enum { LONGEST_CUT_MARK = 100, SHORTEST_COMMIT_LINE = 14 };
+enum { SHORTEST_COMMIT_LINE = 14 };
 
 /* Output of git that quotes other text, which may well be a log. */
 enum quotation { QUOTING_NOTHING, QUOTING_DIFF, QUOTING_COMMIT };
@@ -44,14 +44,6 @@ static bool is_quoted(struct log_reader *reader, const struct line *line) {
         reader->quotation = QUOTING_NOTHING;
     }
     return reader->quotation != QUOTING_NOTHING;
-}
-
-/* "... [1234 characters truncated] ..." and its like, left by whoever shortened the log */
-static bool marks_cut(struct span body) {
-    return body.size && body.size < LONGEST_CUT_MARK &&
-           (body.data[0] == '[' || body.data[0] == '<' || span_starts(body, "... ") ||
-            span_starts(body, "…") || span_starts(body, "...[")) &&
-           has_any(body, LIST("truncated", "lines omitted", "characters omitted"));
 }
 
 /* A line of `cat -n` or `nl`, which shows a file and not a run. */

@@ -3,12 +3,19 @@
 #include "parse/lines.h"
 #include "parse/prefixes.h"
 
-enum { KEPT_LINES = 5 };
+enum { KEPT_LINES = 5, LONGEST_CUT_MARK = 100 };
 
 struct last_lines {
     struct field lines[KEPT_LINES];
     size_t count;
 };
+
+bool marks_cut(struct span body) {
+    return body.size && body.size < LONGEST_CUT_MARK &&
+           (body.data[0] == '[' || body.data[0] == '<' || span_starts(body, "... ") ||
+            span_starts(body, "…") || span_starts(body, "...[")) &&
+           has_any(body, LIST("truncated", "lines omitted", "characters omitted"));
+}
 
 /* Stack frames, and what package managers and CI add after any failure. */
 static bool is_boilerplate(struct span body) {
@@ -32,6 +39,9 @@ static struct span last_bytes(struct span text, size_t size) {
 static void keep(void *context, struct span line) {
     struct last_lines *last = context;
     struct span body = span_trim(line);
+    if (marks_cut(body)) { /* what stands before a gap is not the end */
+        last->count = 0;
+    }
     if (body.size && !is_boilerplate(body)) {
         field_set(&last->lines[last->count++ % KEPT_LINES], last_bytes(body, MAX_MESSAGE_SIZE));
     }

@@ -3,5 +3,8 @@
 
 #include "parse/format.h"
 
+/* "... [1234 characters truncated] ..." and its like, left by whoever shortened the log */
+bool marks_cut(struct span body);
+
 /* Writes the last few lines of `raw` that say something. False when out of memory. */
 bool tail_describe(struct span raw, struct field *message);

@@ -12,7 +12,7 @@ test-agents: test-agents-prerequisites
 	@TEST_AGENTS=$(abspath $(TOOLS))/agents/node_modules tests/agents/isolate.sh \
 		$(PYTEST) $(AGENT_TESTS)
 
-$(AGENT_PROGRAMS): tests/agents/package.json
+$(AGENT_PROGRAMS): tests/agents/package.json | $(NODE)
 	@mkdir -p $(@D)
 	cp $< $(@D)/package.json
 	cd $(@D) && npm install --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel=error

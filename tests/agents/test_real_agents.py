@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from places import write
-from real_agents import REAL_AGENTS, ClaudeCode, Codex, Copilot, Gemini, OpenCode
-from scripted_model import Call
+from real_agents import REAL_AGENTS, ClaudeCode, Codex, CodexInCodeMode, Copilot, Gemini, OpenCode
+from scripted_model import Call, Until
 from support import CLI
 
 BUILD = "python3 build.py"
@@ -17,6 +19,7 @@ ERROR = "FileNotFoundError: [Errno 2] No such file or directory: 'region.ini'"
 LESSON = "The report reads region.ini, which each checkout must create"
 FOR_A_PROMPT = "Keep the timezone offsets when parsing timestamps"
 PROMPT = "parse RFC 3339 timestamps with timezone offsets in the importer"
+PAUSE = "python3 -c 'import time; time.sleep(0.5)'"
 ALWAYS = "Releases are cut on Tuesdays"
 
 
@@ -125,7 +128,7 @@ def test_claude_code_with_long_and_background_output_then_resumed_and_compacted(
         "print it",
         agent.shell(f"(seq 9000; {REPORT}) 2>&1 | cat"),
         agent.shell(BUILD, run_in_background=True, description="Build it"),
-        agent.shell("python3 -c 'import time; time.sleep(3)'"),
+        Until("It is vendored", agent.shell(PAUSE)),
     )
     assert arrivals(heard, LESSON) == [1]
     assert "It is vendored" in heard[-1]
@@ -193,3 +196,86 @@ def test_a_teammate_without_reflect_can_work(kind, tmp_path):
     agent.run("rm", *programs)
     agent.converse("print it", agent.shell("touch done"))
     assert (agent.project / "done").exists()
+
+
+def test_claude_code_cuts_a_long_failure_and_moves_a_slow_command_to_the_background(tmp_path):
+    agent = with_lessons(ClaudeCode, tmp_path)
+    many = "@pytest.mark.parametrize('n', range(450))\ndef test_ok(n): pass\n"
+    write(agent.project / "test_all.py", f"import pytest\n{many}def test_last(): open('ready')\n")
+    (tmp_path / "bin/pytest").symlink_to(Path(sys.executable).with_name("pytest"))
+    heard = agent.converse(
+        "test it",
+        agent.shell("pytest -v"),
+        agent.shell("pytest -v"),
+        agent.shell("touch ready"),
+        agent.shell("pytest -v"),
+    )
+    assert "characters truncated" in heard[1]
+    assert "is fixed" not in heard[-1]
+    assert value(agent, "SELECT count(*) FROM incidents WHERE message LIKE '%PASSED%'") == 0
+
+    slow = f"until test -e go; do sleep 0.1; done; {REPORT}"
+    heard = agent.converse(
+        "print it",
+        agent.shell(slow, timeout=1000),
+        agent.shell("touch go"),
+        Until(LESSON, agent.shell(PAUSE)),
+    )
+    assert LESSON in heard[-1]
+    assert value(agent, f"SELECT exit_code FROM runs WHERE command = '{slow}'") == 1
+
+
+def test_codex_does_not_take_silence_for_a_pass(tmp_path):
+    agent = with_lessons(Codex, tmp_path)
+    write(agent.project / "report.py", "import time\nopen('region.ini')\ntime.sleep(60)\n")
+    agent.converse(
+        "print it",
+        agent.shell(REPORT),
+        agent.create("region.ini", "north"),
+        agent.shell(f"timeout 1 {REPORT}"),
+    )
+    assert value(agent, "SELECT count(*) FROM incidents WHERE closed_at ISNULL") == 1
+    assert value(agent, "SELECT sum(validation_count) FROM lessons") == 0
+
+
+def test_codex_in_code_mode_runs_commands_side_by_side(tmp_path):
+    agent = with_lessons(CodexInCodeMode, tmp_path)
+    agent.reflect("add", "Keep such files sorted", "--files", "*.ini")
+    agent.reflect("add", "Tallies belong to the release script", "--guard", "touch")
+    heard = agent.converse(
+        "print it",
+        agent.script(agent.shell(REPORT), agent.shell(BUILD)),
+        agent.script(agent.create("region.ini", "north")),
+        agent.script(agent.shell("touch tally")),
+        agent.script(agent.shell(REPORT)),
+    )
+    assert [arrivals(heard, text) for text in (LESSON, "files sorted", "Tallies b")] == [
+        [1],
+        [2],
+        [3],
+    ]
+    assert not (agent.project / "tally").exists()
+    assert value(agent, "SELECT sum(exit_code) FROM runs") == 2
+    assert value(agent, "SELECT sum(validation_count) FROM lessons") == 1
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, OpenCode])
+def test_a_forked_conversation_is_learned_once(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path)
+    agent.converse("print it", agent.shell(REPORT))
+    fork = {
+        ClaudeCode: ["--continue", "--fork-session"],
+        Codex: ["fork", value(agent, "SELECT conversation FROM runs")],
+        OpenCode: ["--continue", "--fork"],
+    }
+    assert agent.converse("build it", agent.shell(BUILD), options=fork[kind])[0].count(ALWAYS) == 1
+    agent.environment["REFLECT_DB"] = str(tmp_path / "new.db")
+    learned = json.loads(agent.reflect("learn", "--json"))
+    assert [learned[key] for key in ("conversations", "commands", "came_again")] == [2, 2, 0]
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
+def test_doctor_sees_that_a_start_in_a_subfolder_misses_the_hooks(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path)
+    assert ALWAYS not in agent.converse("print it", folder=agent.project / "vendor")[0]
+    assert "not a subfolder" in agent.reflect("doctor")

@@ -105,11 +105,12 @@ class ClaudeCode(RealAgent):
 class Codex(RealAgent):
     name = "codex"
     program = "@openai/codex/bin/codex.js"
+    model = "gpt-5.5"
     trusts_hooks = True
 
     def prepare(self, url, prompt, options):
         profile = f"""
-            model = "gpt-5.5"
+            model = "{self.model}"
             model_provider = "scripted"
             check_for_update_on_startup = false
             analytics.enabled = false
@@ -133,6 +134,17 @@ class Codex(RealAgent):
 
     def tool(self, name, **arguments):
         return Call(name, arguments, "mcp__reflect")
+
+
+class CodexInCodeMode(Codex):
+    """Every model but the one above sends JavaScript that calls the tools."""
+
+    model = "gpt-6.1-sol"
+
+    def script(self, *calls):
+        """Makes the calls at the same time."""
+        each = (f"tools.{call.tool}({json.dumps(call.arguments)})" for call in calls)
+        return Call("exec", f"text(await Promise.all([{', '.join(each)}]))")
 
 
 class Gemini(RealAgent):

@@ -13,6 +13,14 @@ class Call(NamedTuple):
     namespace: str | None = None
 
 
+class Until(NamedTuple):
+    """The call is made again and again, until the model has been sent the text."""
+
+    text: str
+    call: Call
+    most_times: int = 100
+
+
 def new_id():
     return f"call_{uuid.uuid4().hex[:12]}"
 
@@ -95,6 +103,11 @@ def strings(value):
     return value if isinstance(value, str) else ""
 
 
+def offers_tools(request):
+    """Codex's code mode has them among the input."""
+    return request.get("tools") or any("tools" in item for item in request.get("input", ()))
+
+
 def as_event(event):
     if isinstance(event, str):
         return f"data: {event}\n\n"
@@ -124,7 +137,7 @@ class Handler(BaseHTTPRequestHandler):
 class ScriptedModel(ThreadingHTTPServer):
     """Gives the replies in turn, and then says "Done.". `requests` keeps what it was sent.
 
-    A reply is a call, a text, or a function that makes one from the request's text.
+    A reply is a call, a text, a last `Until`, or a function that makes one from the request's text.
     """
 
     def __init__(self, replies):
@@ -134,10 +147,15 @@ class ScriptedModel(ThreadingHTTPServer):
         self.requests = []
 
     def reply_to(self, request):
-        if not request.get("tools"):  # an agent asks for a title or a summary
+        if not offers_tools(request):  # an agent asks for a title or a summary
             return "A summary."
         self.requests.append(request)
         reply = self.replies.pop(0) if self.replies else "Done."
+        if isinstance(reply, Until):
+            if reply.text in strings(request) or not reply.most_times:
+                return "Done."
+            self.replies.insert(0, reply._replace(most_times=reply.most_times - 1))
+            return reply.call
         return reply(strings(request)) if callable(reply) else reply
 
     def __enter__(self):

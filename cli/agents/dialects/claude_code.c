@@ -19,7 +19,7 @@ static void read_success(struct arena *arena, const struct json *response,
     }
 }
 
-static void read_failure(struct span text, struct finished_command *command) {
+static void read_failure(struct arena *arena, struct span text, struct finished_command *command) {
     struct span rest = text;
     if (read_exit_line(span_take_until(&rest, '\n'), "Exit code ", &command->ending)) {
         command->output = rest;
@@ -28,8 +28,11 @@ static void read_failure(struct span text, struct finished_command *command) {
     int removed = 0;
     command->is_cut = count.data;
     /* Before it takes out the middle, it drops all that follows a limit, in mid-line. */
-    if (span_take_int(&count, &removed) && (size_t)removed + text.size >= LONGEST_KEPT_OUTPUT) {
-        command->output.size -= last_line(command->output).size;
+    if (command->output.data && span_take_int(&count, &removed) &&
+        (size_t)removed + text.size >= LONGEST_KEPT_OUTPUT) {
+        struct span kept = command->output;
+        kept.size -= last_line(kept).size;
+        command->output = span_of(arena_printf(arena, "%.*s[truncated]", SPAN_FORMAT(kept)));
     }
 }
 
@@ -40,9 +43,8 @@ void claude_read_result(struct arena *arena, const struct json *payload,
 
 void claude_read_failure(struct arena *arena, const struct json *payload,
                          struct finished_command *command) {
-    (void)arena;
     struct span text = member_text(payload, "error");
-    read_failure(text, command);
+    read_failure(arena, text, command);
     if (!command->output.data && span_trim(text).size && !span_starts(text, "Command timed out")) {
         command->output = text; /* the shell did not start */
     }
@@ -143,8 +145,11 @@ static void read_outcome(struct transcript *transcript, const struct json *block
     const struct json *content = json_member(block, "content");
     struct span text =
         json_text(content) ? content->string : member_text(json_items(content), "text");
-    if (json_is_true(json_member(block, "is_error"))) {
-        read_failure(text, &step);
+    bool is_error = json_is_true(json_member(block, "is_error"));
+    if (!step.command.data) { /* an edit */
+        step.key = is_error ? NULL : step.key;
+    } else if (is_error) {
+        read_failure(&transcript->record_arena, text, &step);
     } else if (member_text(details, "backgroundTaskId").size) {
         transcript_wait(transcript, &step);
     } else if (json_has_type(details, JSON_OBJECT)) {

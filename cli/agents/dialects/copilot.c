@@ -47,7 +47,7 @@ void copilot_read_shell(struct arena *arena, const struct json *payload,
         return;
     }
     struct transcript transcript = {.agent = agent_named("copilot")};
-    const char *folder = path_join(arena, agent_transcripts_path(arena, transcript.agent),
+    const char *folder = path_join(arena, agent_transcripts_path(arena, transcript.agent, 0),
                                    member_text(payload, "parent_agent_id session_id").data);
     bool is_whole = false;
     transcript_feed(&transcript, read_file_end(arena, path_join(arena, folder, "events.jsonl"),

@@ -2,5 +2,5 @@
 CREATE TABLE past_steps (
     conversation INTEGER NOT NULL,
     key          INTEGER NOT NULL,
-    PRIMARY KEY (conversation, key)
+    PRIMARY KEY (key, conversation)
 ) WITHOUT ROWID;

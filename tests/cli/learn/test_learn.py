@@ -143,6 +143,37 @@ def test_a_conversation_that_the_hook_saw_is_passed_over(project, name):
     assert (found["seen_before"], agent.query("SELECT * FROM runs")) == (3, runs)
 
 
+@pytest.mark.parametrize("was_hooked", [False, True])
+def test_a_forks_copy_of_a_conversation_is_no_second_mistake(project, private_home, was_hooked):
+    fails = ("python3 app.py", log("python/missing"), 1)
+    if was_hooked:
+        Agent(project, conversation="a").ran(*fails)
+    begun = {"type": "queue-operation", "sessionId": "b", "timestamp": "2026-01-02T10:00:00.000Z"}
+    for session, head in (("a", ""), ("b", json.dumps(begun) + "\n")):
+        text = head + claude_transcript(project, session, "2026-01-01", fails)
+        write(private_home / PLACES["claude-code"].format(session), text)
+    assert learn(project)["came_again"] == 0
+    assert Agent(project).value("SELECT count(*) FROM runs") == 1
+
+
+def test_the_past_closes_no_later_incident_and_casts_no_vote(project):
+    fails, passes = ("python3 app.py", log("python/missing"), 1), ("python3 app.py", "", 0)
+    agent = Agent(project)
+    reflect_in(project, "add", "Install it first", "--error", fails[1])
+    assert "Install it first" in agent.ran(*fails)
+    text = claude_transcript(project, "a", "2026-01-01", passes, *[fails] * 5, passes)
+    assert learn(project, write(project.parent / "past.jsonl", text))["commands"] == 7
+    votes = "SELECT validation_count + 10 * contradiction_count FROM lessons"
+    assert agent.value(votes) == 0
+    agent.ran(*passes)
+    assert agent.value(votes) == 1
+
+
+def test_codexs_archived_conversations_are_found(project, private_home):
+    write(private_home / ".codex/archived_sessions/rollout-a.jsonl", transcript("codex", project))
+    assert learn(project)["commands"] == 2
+
+
 def test_a_transcript_that_grew_adds_only_its_new_part(project):
     text = transcript("codex", project)
     path = write(project.parent / "past.jsonl", text[: text.index("FileChange")])
