@@ -52,7 +52,7 @@ def test_recipe(plain, question):
 def test_the_page_names_each_views_columns(plain):
     table = re.findall(r"^\| `(\w+)` \| [^|]+ \| (.*) \|$", PAGE, re.MULTILINE)
     defined = re.findall(r"CREATE VIEW (\w+)", (ROOT / "sql/schema/analytics.sql").read_text())
-    assert [view for view, _ in table] == ["patterns", *defined]
+    assert [view for view, _ in table] == ["patterns", *defined, "recovery"]
     for view, cell in table:
         named = ", ".join(re.findall(r"`([^`]+)`", cell)).split(", ")
         assert [row[1] for row in plain.execute(f"PRAGMA table_info({view})")] == named
