@@ -216,7 +216,7 @@ static void add_seen(struct buffer *out, const struct incident *incident, const 
     json_add_number(out, "id", incident->id);
     json_add_number(out, "stage", error->stage);
     json_add_number(out, "is_name_only", error->is_name_only);
-    json_add_number(out, "is_vague", error->is_vague);
+    json_add_number(out, "is_vague", !error_states_cause(error));
     buffer_add_char(out, '}');
 }
 

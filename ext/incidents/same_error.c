@@ -1,6 +1,25 @@
 #include "incidents/same_error.h"
 
 #include "classify/fingerprint.h"
+#include "incidents/tokens.h"
+
+/* Counts the words that say more than "Step 3 failed" does. */
+static size_t count_telling_words(struct span message) {
+    static const char empty_words[] =
+        "error errors err fatal fail fails failed failure failures exception exit exited code "
+        "status with the a an has have was is in all assertionerror expect expected received tobe "
+        "toequal tostrictequal tocontain true false not";
+    size_t count = 0;
+    for (struct span word; take_token(&message, &word);) {
+        count += !ascii_is_digit(*word.data) && !has_listed_token(word, empty_words);
+    }
+    return count;
+}
+
+bool error_states_cause(const struct diagnostic *error) {
+    return !error->is_warning && !error->is_vague && !error_is_partial(error) &&
+           count_telling_words(span_of(error->message)) > 1;
+}
 
 /* The name without the parameters of test_a[1], or the subtest of TestA/one. */
 static struct span test_function(const char *test) {

@@ -10,9 +10,7 @@ static inline bool error_is_partial(const struct diagnostic *error) {
 }
 
 /* Whether a remedy or an invitation may rest on the message. */
-static inline bool error_states_cause(const struct diagnostic *error) {
-    return !error->is_warning && !error->is_vague && !error_is_partial(error);
-}
+bool error_states_cause(const struct diagnostic *error);
 
 /* `known` was met first. When it `spans_tests`, its `test` is one of several that it failed. */
 bool same_error(const struct diagnostic *known, bool spans_tests, const struct diagnostic *error);

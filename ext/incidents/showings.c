@@ -92,14 +92,14 @@ void plan_show_lessons(struct plan *plan) {
 }
 
 /* Of the errors now fixed that took several runs or had come back, the hardest that has no lesson.
- * An error is asked about once. */
+ * An error is asked about once. Where its message states no cause, its test is named instead. */
 void plan_invite_lesson(struct plan *plan) {
     static const char sql[] =
-        "SELECT id, message, run_count FROM incidents i"
+        "SELECT id, iif(is_vague, test, message), run_count, is_vague FROM incidents i"
         " WHERE id IN (SELECT value FROM json_each(?1 || ']'))"
-        " AND lesson_id ISNULL AND NOT is_name_only AND NOT is_vague"
+        " AND lesson_id ISNULL AND NOT is_name_only AND (test NOTNULL OR NOT is_vague)"
         " AND NOT EXISTS (SELECT 1 FROM lesson_errors WHERE fingerprint = i.fingerprint)"
-        " AND NOT EXISTS (SELECT 1 FROM remedy_log WHERE fingerprint = i.fingerprint)"
+        " AND NOT EXISTS (SELECT 1 FROM remedy_log WHERE error_fingerprint = i.fingerprint)"
         " AND (SELECT (i.run_count > 1 OR count(*) > 1) AND count(invited_at) = 0 FROM incidents"
         "  WHERE fingerprint = i.fingerprint AND project IS i.project)"
         " ORDER BY run_count DESC, id LIMIT 1";
@@ -112,7 +112,7 @@ void plan_invite_lesson(struct plan *plan) {
     while (lookup_next(plan->lookup, row)) {
         int runs = sqlite3_column_int(row, 2);
         plan->invited = sqlite3_column_int64(row, 0);
-        buffer_add_text(out, "The error ");
+        buffer_add_text(out, sqlite3_column_int(row, 3) ? "The test " : "The error ");
         note_add_quotation(out, '"', lookup_text(plan->lookup, row, 1), ROOM_FOR_FIXED_ERROR);
         if (runs > 1) {
             buffer_printf(out, " is fixed after %d failed runs.", runs);

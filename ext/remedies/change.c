@@ -42,6 +42,7 @@ struct surplus {
     uint64_t hash;
     bool narrows;
     bool is_elided;
+ bool fixes;
 };
 
 struct comparison {
@@ -104,7 +105,8 @@ static struct surplus surplus_of(const struct comparison *comparison, struct sid
             surplus.options++;
             surplus.option_hash += span_hash(name_of(word));
             surplus.narrows |= has_listed_token(name_of(word), narrowing_tokens);
-            if (*word == '-' && is_blamed(comparison->mistake, word)) {
+            surplus.fixes |= has_listed_token(name_of(word), fixing_tokens);
+if (*word == '-' && is_blamed(comparison->mistake, word)) {
                 surplus.blamed_option = span_hash(name_of(word));
             }
             takes_value = !strchr(word, '=');
@@ -177,13 +179,13 @@ static bool keeps_subcommand(const struct comparison *comparison) {
 /* A misspelt target or a wrong path, and the right one. */
 static bool corrects_operand(const struct comparison *comparison, const struct surplus *dropped,
                              const struct surplus *added) {
-    if (dropped->operands != 1 || added->operands != 1 || comparison->mistake->is_about_code ||
-        !is_blamed(comparison->mistake, dropped->operand)) {
+    const struct mistake *mistake = comparison->mistake;
+if (dropped->operands != 1 || added->operands != 1 || mistake->is_about_code || !is_blamed(mistake, dropped->operand)) {
         return false;
     }
     const char *slash = strrchr(dropped->operand, '/');
     const char *old = slash && slash[1] ? slash + 1 : dropped->operand;
-    bool is_value = *added->before_operand == '-' && strcmp(added->before_operand, "--") != 0 &&
+    bool is_value = *added->before_operand == '-' && !list_has(neutral_words, ' ', span_of(added->before_operand)) &&
                     strcmp(added->before_operand, dropped->before_operand) == 0;
     return is_value || strstr(added->operand, old) ||
            (strlen(added->operand) > 2 && span_starts(span_of(old), added->operand));
@@ -208,20 +210,26 @@ static struct change compare_arguments(const struct comparison *comparison) {
     struct surplus added = surplus_of(comparison, comparison->new_rest, comparison->old_rest);
     uint64_t hash = added.hash - 3 * dropped.hash;
     if (mistake->is_misuse && is_requoted(comparison->failed, comparison->tried)) {
-        return (struct change){true, true, span_hash(span_of("'"))};
+        return (struct change){true, true, span_hash(span_of("'")), false};
+    }
+    if (mistake->is_about_pattern) {
+        return (struct change){.is_same_job = !hash};
     }
     if (dropped.blamed_option && !mistake->is_about_code) {
-        return (struct change){keeps_subcommand(comparison) && !added.narrows + mistake->is_misuse,
-                               true, added.option_hash - dropped.blamed_option};
+        /* Only the wrong option may go, and not with nothing in the place of one that fixes. */
+        bool keeps_rest = keeps_subcommand(comparison) && dropped.options == 1 && !added.operands &&
+                          (added.fixes || !dropped.fixes);
+        return (struct change){keeps_rest && (mistake->is_misuse || !added.narrows), true,
+                               added.option_hash - dropped.blamed_option, false};
     }
-    if (!mistake->is_of_test && hash && is_fixing_form(comparison)) {
-        return (struct change){true, false, hash};
+    if (!mistake->is_of_test && !mistake->is_misuse && !mistake->is_missing && hash && is_fixing_form(comparison)) {
+        return (struct change){true, false, hash, false};
     }
     if (dropped.options || added.narrows || added.is_elided) {
         return (struct change){0};
     }
     if (dropped.operands) {
-        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash};
+        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash, !mistake->is_misuse || strchr(dropped.operand, '/')};
     }
     /* A value or an operand may choose what to check, unless the command never got that far. */
     bool may_choose = added.operands
@@ -229,7 +237,7 @@ static struct change compare_arguments(const struct comparison *comparison) {
                           : added.values && mistake->is_about_code;
     bool narrows = comparison->tried->step.known &&
                    step_narrows(&comparison->tried->step, &comparison->failed->step);
-    return (struct change){!may_choose && !narrows, false, hash};
+    return (struct change){!may_choose && !narrows, false, hash, false};
 }
 
 static size_t find_program(const struct job *job, const struct job *other) {
@@ -294,20 +302,19 @@ static struct change compare_programs(const struct comparison *comparison) {
     const struct job *tried = comparison->tried;
     const struct mistake *mistake = comparison->mistake;
     const char *program = failed->words[failed->program];
-    bool is_missing = (mistake->is_misuse || mistake->is_missing) &&
-                      (is_blamed(mistake, program) || strstr(mistake->error, program));
+    bool is_missing = mistake->is_missing && (is_blamed(mistake, program) || strstr(mistake->error, program));
     size_t lacking = 0;
     size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
     uint64_t hash =
         span_hash(program_of(tried->words[tried->program])) - span_hash(program_of(program));
     if (are_related_programs(failed, tried)) {
-        return (struct change){shared && !lacking, is_missing, hash};
+        return (struct change){shared && !lacking, is_missing, hash, false};
     }
     bool has_reason =
         (is_missing && !job_prepares(tried)) || (runs_tests(failed) && runs_tests(tried));
     return (struct change){has_reason && !mistake->is_about_code && shared > lacking, is_missing,
-                           hash};
+                           hash, false};
 }
 
 /* From another folder it is the same job only if that folder has the file with the error. */
@@ -338,12 +345,19 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     /* A variable that was dropped may have asked for more checks. */
     change.is_same_job &=
         !added.narrows && !added.is_elided && !(dropped.options && mistake->is_about_code);
-    if (is_aligned && !change.is_blamed) {
+    /* Another launcher helps when the command could not start, and a variable at any time. */
+change.is_same_job &= !is_aligned || !dropped.operands || mistake->is_misuse || mistake->is_missing;
+/* With another launcher, one more operand chooses what to run rather than mends the command. */
+change.is_same_job &= !is_aligned || !(dropped.operands + added.operands) ||
+ !surplus_of(&comparison, comparison.new_rest, comparison.old_rest).operands || change.is_blamed;
+if (is_aligned && !change.is_blamed) {
         change.is_blamed = mistake->is_misuse && dropped.hash;
         change.hash += added.hash - 3 * dropped.hash;
     }
     if (has_moved && !change.is_blamed) {
         change.hash += span_hash(span_of(tried->directory));
-    }
+}
+/* A viewer passes whatever it is given, so only a change that the error asks for counts. */
+change.is_same_job &= failed->role == ROLE_RUNS || change.is_blamed || !change.hash;
     return change;
 }

@@ -1,5 +1,7 @@
 #include "remedies/job.h"
 
+#include "incidents/folders.h"
+
 enum {
     LONGEST_WORD = 120,
     LONGEST_PHRASE = 30,
@@ -12,12 +14,26 @@ static bool is_long_text(struct span word) {
            span_has(word, "\n") || span_has(word, "`");
 }
 
-static const char *from_checkout(const char *checkout, const char *word) {
+/* A path inside the checkout, from the folder that the command ran in. */
+static const char *relative_path(struct arena *arena, const char *checkout, const char *folder,
+                                 const char *word) {
     struct span rest = span_of(word);
-    if (!checkout || !span_take(&rest, checkout) || (rest.size && !span_take(&rest, "/"))) {
+    if (!checkout || *folder == '/' || !span_take(&rest, checkout) ||
+        (rest.size && !span_take(&rest, "/"))) {
         return word;
     }
-    return rest.size ? rest.data : ".";
+    struct buffer path = {0};
+    if (*folder && folder_holds(span_of(folder), rest)) {
+        span_take(&rest, folder);
+        span_take(&rest, "/");
+    } else {
+        for (struct span above = span_of(folder); span_take_until(&above, '/').size;) {
+            buffer_add_text(&path, "../");
+        }
+    }
+    buffer_add(&path, rest.size || path.size ? rest : span_of("."));
+    const char *text = arena_take(arena, &path).data;
+    return text ? text : word;
 }
 
 bool job_of(struct arena *arena, const char *checkout, const struct part *part, struct job *job) {
@@ -30,8 +46,7 @@ bool job_of(struct arena *arena, const char *checkout, const struct part *part, 
         if (is_long_text(span_of(word)) || job->count == MOST_JOB_WORDS) {
             job->text_hash = job->text_hash * 31 + span_hash(span_of(word));
             word = spelling = ELIDED;
-        } else if (!*part->directory && word == spelling) {
-            word = spelling = from_checkout(checkout, word);
+        } else if (word == spelling) { word = spelling = relative_path(arena, checkout, part->directory, word);
         }
         bool is_keyword = !job->count && list_has(shell_keywords, ' ', span_of(word));
         if (job->count < MOST_JOB_WORDS && !is_keyword) {
@@ -70,6 +85,12 @@ static bool is_shared(const struct job *job, size_t position, const struct job *
            job_has_word(other, job->words[position]) && !strpbrk(job->words[position], "*?[");
 }
 
+/* Whether the word is the job's program or its subcommand, which a launcher must not hide. */
+static bool is_start(const char *word, const struct job *job) {
+    return strcmp(word, job->words[job->program]) == 0 ||
+           (job->program + 1 < job->count && strcmp(word, job->words[job->program + 1]) == 0);
+}
+
 void job_add_text(struct buffer *out, const struct job *job, const struct job *other) {
     size_t size = 0;
     for (size_t i = 0; i < job->count; i++) {
@@ -81,7 +102,7 @@ void job_add_text(struct buffer *out, const struct job *job, const struct job *o
         const char *word = job->spellings[i];
         bool follows_new_option =
             i && *job->words[i - 1] == '-' && shortens && !job_has_word(other, job->words[i - 1]);
-        bool is_left_out = shortens && i > job->program && *word != '-' && !follows_new_option &&
+        bool is_left_out = shortens && i > job->program && !is_start(word, other) && *word != '-' && !follows_new_option &&
                            (i >= job->program + WORDS_ALWAYS_SHOWN || strchr(word, '/')) &&
                            is_shared(job, i, other);
         if (!is_left_out || !was_left_out) {
@@ -89,37 +110,4 @@ void job_add_text(struct buffer *out, const struct job *job, const struct job *o
         }
         was_left_out = is_left_out;
     }
-}
-
-static bool is_token_char(char c) {
-    return ascii_is_alnum(c) || c == '_' || (unsigned char)c > 127;
-}
-
-bool take_token(struct span *text, struct span *token) {
-    while (text->size && !is_token_char(*text->data)) {
-        *text = span_from(*text, 1);
-    }
-    size_t size = 0;
-    while (size < text->size && is_token_char(text->data[size])) {
-        size++;
-    }
-    *token = span_head(*text, size);
-    *text = span_from(*text, size);
-    return size > 0;
-}
-
-bool has_listed_token(struct span text, const char *list) {
-    char lower[LONGEST_PHRASE];
-    for (struct span token; take_token(&text, &token);) {
-        while (token.size) {
-            struct span piece = span_head(span_take_until(&token, '_'), sizeof lower);
-            for (size_t i = 0; i < piece.size; i++) {
-                lower[i] = ascii_to_lower(piece.data[i]);
-            }
-            if (list_has(list, ' ', (struct span){lower, piece.size})) {
-                return true;
-            }
-        }
-    }
-    return false;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "incidents/command_line.h"
+#include "incidents/tokens.h"
 
 enum { MOST_JOB_WORDS = 48 };
 
@@ -31,9 +32,3 @@ bool job_read(struct arena *arena, const char *checkout, const char *text, const
 void job_add_text(struct buffer *out, const struct job *job, const struct job *other);
 
 bool job_has_word(const struct job *job, const char *word);
-
-/* Steps over the next run of letters, digits and underscores. False at the end. */
-bool take_token(struct span *text, struct span *token);
-
-/* Whether a token of the text is in the list, whatever its case. */
-bool has_listed_token(struct span text, const char *list);

@@ -33,13 +33,13 @@ static const struct member {
                    FIELD(text_hash),
                    FIELD(done),
                    FIELD(steps),
-                   FIELD(pending_command),
+                   
                    FIELD(pending_id),
                    FIELD(pending_fix),
                    FIELD(pending_failed),
-                   FIELD(tool)},
+                   FIELD(tool), FIELD(fingerprint), FIELD(entry)},
   number_fields[] = {FIELD(run),        FIELD(incident),      FIELD(commands),   FIELD(is_misuse),
-                     FIELD(is_missing), FIELD(is_about_code), FIELD(is_of_test), FIELD(is_edited)};
+                     FIELD(is_missing), FIELD(is_about_code), FIELD(is_of_test), FIELD(is_edited), FIELD(is_about_pattern)};
 
 /* What a run did about one mistake. */
 struct attempt {
@@ -47,6 +47,7 @@ struct attempt {
     struct job tried;
     const struct part *part; /* NULL when the line does not do the job */
     struct change change;
+const char *entry; /* the line's last "cd FOLDER && " before the job, or "" */
 };
 
 /* `id` is NULL when nothing but a retry or an edit is left to explain the difference. */
@@ -54,7 +55,7 @@ struct candidate_remedy {
     const char *id;
     const char *command;
     const char *fix;
-    bool is_general; /* the error itself points to it, so one sighting is worth a briefing */
+    bool is_general; /* so one sighting is worth a briefing */
 };
 
 static struct arena *arena_of(const struct plan *plan) {
@@ -139,6 +140,19 @@ static bool differs_by_quotes(const char *a, const char *b) {
     return differs;
 }
 
+static const char *text_of(struct arena *arena, const char *before, const struct job *job) {
+    struct buffer text = {0};
+    buffer_add_text(&text, before);
+    job_add_text(&text, job, NULL);
+    const char *whole = arena_take(arena, &text).data;
+    return whole ? whole : "";
+}
+
+static const char *entry_of(struct arena *arena, const struct job *cd) {
+    const char *entry = arena_printf(arena, "%s && ", text_of(arena, "", cd));
+    return entry ? entry : "";
+}
+
 static void add_job(struct buffer *out, const struct job *job, const struct job *other,
                     bool names_folder) {
     if (names_folder && *job->directory) {
@@ -158,7 +172,11 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
         return (struct candidate_remedy){remedy_id(plan, mistake->key, span_hash(span_of("'"))),
                                          mistake->line, plan->run->command, true};
     }
-    bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
+    if (*mistake->entry && strcmp(mistake->entry, attempt->entry) != 0 && !change.hash) {
+ return (struct candidate_remedy){remedy_id(plan, mistake->key, span_hash(span_of(attempt->entry))),
+ text_of(arena, mistake->entry, failed), text_of(arena, attempt->entry, tried), false};
+}
+bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
                           !span_is(program_of(tried->words[tried->program]), "git");
     bool is_edited = mistake->is_edited || has_other_text;
     struct buffer text = {0};
@@ -177,7 +195,7 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
         (steps || change.hash) && fix.size <= LONGEST_FIX && !span_same(fix, command);
     return (struct candidate_remedy){
         is_worth_keeping ? remedy_id(plan, mistake->key, steps + change.hash) : NULL, command.data,
-        fix.data, true};
+        fix.data, !change.is_particular && !(steps && span_starts(fix, "rm ") && span_has(fix, "/"))};
 }
 
 static void note_remedy(struct plan *plan, const struct mistake *mistake,
@@ -210,7 +228,8 @@ static void note_remedy(struct plan *plan, const struct mistake *mistake,
     json_add_member(out, "project", remedy_project(lookup->search.session));
     json_add_member(out, "key", mistake->key);
     json_add_member(out, "error", mistake->error);
-    json_add_member(out, "command", stored_text(lookup, remedy->command));
+    json_add_member(out, "fingerprint", mistake->fingerprint);
+json_add_member(out, "command", stored_text(lookup, remedy->command));
     json_add_member(out, "fix", stored_text(lookup, remedy->fix));
     json_add_number(out, "is_general", remedy->is_general);
     buffer_add_char(out, '}');
@@ -226,20 +245,50 @@ static bool part_passed(const struct run *run, const struct part *part) {
     return run->ending.has_exit_code && !run->ending.exit_code && !run->error_count;
 }
 
+/* The error that explains the rest, if any does: wrong usage or something missing. Else the first
+ * that states a cause. */
 static const struct run_error *first_cause(const struct run *run) {
-    for (size_t i = 0; i < run->error_count; i++) {
-        if (error_states_cause(&run->errors[i].diagnostic) && run->errors[i].step->part) {
-            return &run->errors[i];
+    const struct run_error *first = NULL;
+    for (const struct run_error *error = run->errors; error < run->errors + run->error_count; error++) {
+        const struct diagnostic *diagnostic = &error->diagnostic;
+        if (!error_states_cause(diagnostic) || !error->step->part) {
+            continue;
+        }
+        if (diagnostic->is_misuse || error_is_missing(diagnostic)) {
+            return error;
+        }
+        first = first ? first : error;
+    }
+    return first;
+}
+
+/* Of several scripts in one line, the last whose name the log has. Those after it never ran. */
+static const struct part *last_heard_of(const struct run *run, const struct part *guess) {
+    const struct part *heard = guess;
+    for (const struct step *step = run->line.steps; step < run->line.steps + run->line.count; step++) {
+        const struct simple_command *command = step->part ? &step->part->command : NULL;
+        if (command && span_has(run->output, command->words[command->count - 1])) {
+            heard = step->part;
+        }
+        if (step->part == guess) {
+            return heard;
         }
     }
-    return NULL;
+    return guess;
 }
 
 /* The part of the line that met the error. */
 static const struct part *culprit_of(const struct run *run, const struct run_error *error) {
+    const struct part *guess = error->step->part;
+    if (step_has_parser(error->step, error->diagnostic.evaluator)) {
+        return guess;
+    }
     const struct part *blamed = run_blamed_part(run, &error->diagnostic);
-    bool is_known = step_has_parser(error->step, error->diagnostic.evaluator);
-    return blamed && blamed->role != ROLE_ENTERS && !is_known ? blamed : error->step->part;
+    if (blamed) {
+        return blamed->role == ROLE_ENTERS ? guess : blamed;
+    }
+    const struct part *heard = last_heard_of(run, guess);
+    return span_is(span_of(heard->command.words[0]), guess->command.words[0]) ? heard : guess;
 }
 
 /* Looks for the job in the run's line, and notes what comes before it as steps. */
@@ -254,6 +303,7 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
     const struct part *culprit = first_cause(run) ? culprit_of(run, first_cause(run)) : NULL;
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
+ attempt->entry = "";
     size_t count = 0;
     for (const struct part *part = run->line.parts; part && count++ < MOST_PARTS;
          part = part->next) {
@@ -261,7 +311,13 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
         if (!job_of(arena, run->checkout, part, &job)) {
             continue;
         }
-        struct change change = change_between(arena, mistake, &attempt->failed, &job);
+        if (part->role == ROLE_ENTERS) {
+ attempt->entry = entry_of(arena, &job);
+}
+if (*mistake->entry) { /* the job never ran, in any folder */
+ attempt->failed.directory = job.directory;
+}
+struct change change = change_between(arena, mistake, &attempt->failed, &job);
         has_succeeded &= part != culprit;
         if (change.is_same_job) {
             attempt->part = part;
@@ -293,18 +349,24 @@ static void close_incidents(struct plan *plan, const struct mistake *mistake) {
     }
 }
 
-static const char *text_of(struct arena *arena, const struct job *job) {
-    struct buffer text = {0};
-    job_add_text(&text, job, NULL);
-    return arena_take(arena, &text).data;
-}
-
 static bool was_closed(const struct plan *plan, const struct mistake *mistake) {
     bool is_closed = false;
     for (size_t i = 0; i < plan->absent_count; i++) {
         is_closed |= plan->absent[i].is_gone && plan->absent[i].id == mistake->incident;
     }
     return is_closed;
+}
+
+/* Whether a run that failed without the error came past it. Another command that cannot start has
+ * not, and a filtered log may only hide the error. */
+static bool got_further(const struct run *run, const struct mistake *mistake, const struct attempt *attempt) {
+    if (!run->error_count) {
+        return false;
+    }
+    const struct run_error *error = first_cause(run) ? first_cause(run) : run->errors;
+    bool cannot_start = error->diagnostic.is_misuse || error_is_missing(&error->diagnostic);
+    return !(attempt->change.hash && cannot_start) &&
+           (mistake->is_misuse || mistake->is_missing || error->step->filter == FILTER_NONE);
 }
 
 /* Returns whether the mistake is still open. */
@@ -316,7 +378,7 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
     }
     bool is_viewer = attempt.failed.role != ROLE_RUNS;
     mistake->commands += run->line.count || is_viewer || attempt.part;
-    if (!attempt.part && was_closed(plan, mistake) && !run->error_count) {
+    if (!attempt.part && was_closed(plan, mistake) && !run->error_count && !mistake->is_misuse) {
         /* A wider run has passed. What it changed says nothing, but the steps before it do. */
         attempt.tried = attempt.failed;
         attempt.change = (struct change){0};
@@ -324,19 +386,18 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
         return mistake->commands < (is_viewer ? WINDOW_OF_VIEWER : WINDOW);
     }
     struct candidate_remedy remedy = remedy_in(plan, mistake, &attempt);
-    const char *command = text_of(arena_of(plan), &attempt.tried);
+    
     if (shows_error(plan, mistake->key)) {
         note_remedy(plan, mistake, &remedy, false);
         return true;
     }
-    if (*mistake->pending_id && strcmp(command, mistake->pending_command) == 0) {
+    if (*mistake->pending_id) {
         remedy = (struct candidate_remedy){mistake->pending_id, mistake->pending_failed,
                                            mistake->pending_fix, true};
     }
     if (attempt.part &&
         (!part_passed(run, attempt.part) || (mistake->is_of_test && run->report.ran_no_test))) {
-        if (remedy.id && run->error_count) {
-            mistake->pending_command = command;
+        if (remedy.id && got_further(run, mistake, &attempt)) {
             mistake->pending_id = remedy.id;
             mistake->pending_failed = remedy.command;
             mistake->pending_fix = remedy.fix;
@@ -382,14 +443,18 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     for (const struct part *part = run->line.parts; part != culprit && count++ < MOST_PARTS;
          part = part->next) {
         if (part->role != ROLE_SHOWS && job_of(arena, run->checkout, part, &job)) {
-            buffer_printf(&done, "%s\n", text_of(arena, &job));
+            buffer_printf(&done, "%s\n", text_of(arena, "", &job));
         }
     }
     *mistake = mistake_from(NULL);
     mistake->done = arena_take(arena, &done).data;
-    if (!job_of(arena, run->checkout, culprit, &job)) {
-        return false;
-    }
+    const struct part *blamed = run_blamed_part(run, error);
+if (blamed && blamed->role == ROLE_ENTERS && has_listed_token(span_of(error->message), "directory") && job_of(arena, run->checkout, blamed, &job)) {
+ mistake->entry = entry_of(arena, &job);
+}
+if (!job_of(arena, run->checkout, culprit, &job) || job_cleans_up(&job)) {
+ return false;
+}
     struct span category = span_of(error->pattern.id ? error->pattern.category : NULL);
     bool is_short =
         strlen(run->command) <= LONGEST_LINE && !strchr(run->command, '\n') && !job.text_hash;
@@ -397,17 +462,16 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     mistake->error = error_line(plan, error->message);
     mistake->file = incident->error.file ? incident->error.file : "";
     mistake->tool = cause->step->tool;
-    mistake->command = text_of(arena, &job);
+    mistake->command = text_of(arena, "", &job);
     mistake->directory = job.directory;
     mistake->line = is_short ? run->command : "";
     mistake->text_hash = hex_of(arena, job.text_hash);
     mistake->run = (int)plan->id;
     mistake->incident = (int)incident->id;
     mistake->is_misuse = error->is_misuse;
-    mistake->is_missing = list_has("import dependency", ' ', category) ||
-                          has_listed_token(span_of(error->message), "missing locate installed") ||
-                          strstr(error->message, "not found") ||
-                          strstr(error->message, "annot find");
+    mistake->fingerprint = error->fingerprint;
+    mistake->is_missing = error_is_missing(error);
+    mistake->is_about_pattern = error_is_about_pattern(error);
     mistake->is_of_test = error->test && error->stage == STAGE_TESTS;
     mistake->is_about_code =
         mistake->is_of_test ||
@@ -480,7 +544,7 @@ void plan_show_remedies(struct plan *plan) {
     struct remedy found[MOST_REMEDIES_SHOWN];
     size_t count = remedies_find(plan->lookup, errors,
                                  plan->audience == AUDIENCE_NOBODY ? 0 : run->error_count,
-                                 has_job ? text_of(arena_of(plan), &job) : NULL, found);
+                                 has_job ? text_of(arena_of(plan), "", &job) : NULL, found);
     for (size_t i = 0; i < count; i++) {
         size_t start = plan->notes.size;
         plan->is_answered = true;

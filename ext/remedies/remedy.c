@@ -1,22 +1,70 @@
 #include "remedies/remedy.h"
 
+#include "classify/fingerprint.h"
 #include "incidents/notes.h"
 #include "incidents/same_error.h"
+#include "remedies/job.h"
 
 enum { MOST_ERRORS_LOOKED_UP = 20, ROOM_FOR_FIX = 250 };
 
-const char *remedy_key(struct arena *arena, const struct diagnostic *error) {
+static bool is_pattern(struct span word) {
+    return span_has(word, "*") || span_has(word, "?") || span_has(word, "[");
+}
+
+bool error_is_about_pattern(const struct diagnostic *error) {
     const char *last_word = strrchr(error->message, ' ');
-    if (!error->is_misuse || !last_word || !strpbrk(last_word, "*?[")) {
+    return error->is_misuse && last_word && last_word[-(last_word > error->message)] == ':' &&
+           is_pattern(span_of(last_word));
+}
+
+bool error_is_missing(const struct diagnostic *error) {
+    static const char *const phrases[] = {"not found", "annot find", "o such file", "o module"};
+    bool says_so = has_listed_token(span_of(error->message), "missing locate installed");
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        says_so |= strstr(error->message, phrases[i]) != NULL;
+    }
+    return says_so || (error->pattern.id &&
+                       list_has("import dependency", ' ', span_of(error->pattern.category)));
+}
+
+/* Leaves out what is particular to one occasion: escaped characters, the end of a range, plurals,
+ * both sides of "a -> b", and paths. The first path stays when it is what was wrong or missing. */
+static void add_gist(struct buffer *out, const struct diagnostic *error) {
+    bool keeps_path = error->is_misuse || error_is_missing(error);
+    for (struct span rest = span_of(error->message); rest.size;) {
+        struct span word = span_take_until(&rest, ' ');
+        bool is_path = span_has(word, "/");
+        if (span_starts(rest, "-> ")) {
+            span_take(&rest, "-> ");
+            span_take_until(&rest, ' ');
+        } else if (!rest.size && error_is_about_pattern(error)) {
+            break;
+        } else if (word.size && (!is_path || keeps_path) && !span_starts(word, "'\\")) {
+            struct span number = word;
+            int value = 0;
+            if (span_take_int(&number, &value) && (span_starts(number, "-") || span_is(number, ":"))) {
+                word.size -= number.size;
+            }
+            word.size -= span_ends(word, "s") && !keeps_path;
+            buffer_printf(out, "%.*s ", SPAN_FORMAT(word));
+            keeps_path &= !is_path;
+        }
+    }
+}
+
+const char *remedy_key(struct arena *arena, const struct diagnostic *error) {
+    struct error_facts facts = {error->evaluator, error->message, error->code, error->test};
+    if (error->test && error_is_assertion(&facts)) {
         return error->fingerprint;
     }
-    struct span start = {error->message, (size_t)(last_word - error->message)};
-    const char *message = arena_copy(arena, start);
+    struct buffer gist = {0};
+    add_gist(&gist, error);
+    facts.message = arena_take(arena, &gist).data;
     char *key = arena_alloc(arena, FINGERPRINT_SIZE);
-    if (!key || !message) {
+    if (!key || !facts.message) {
         return "";
     }
-    fingerprint_of(&(struct error_facts){.message = message}, key);
+    fingerprint_of(&facts, key);
     return key;
 }
 

@@ -26,8 +26,13 @@ struct remedy {
 
 struct remedy remedy_of(struct lookup *lookup, sqlite3_stmt *row);
 
-/* What remedies are stored under: the error's fingerprint, but for a pattern that the shell could
- * not expand. */
+/* Whether the shell could not expand the pattern that the message ends in. */
+bool error_is_about_pattern(const struct diagnostic *error);
+
+/* Whether a program, a module or a file is missing. */
+bool error_is_missing(const struct diagnostic *error);
+
+/* What remedies are stored under: a fingerprint that leaves out more than the error's own does. */
 const char *remedy_key(struct arena *arena, const struct diagnostic *error);
 
 /* The project that remedies learned now belong to. NULL when the store serves only this one. */

@@ -63,6 +63,10 @@ bool job_prepares(const struct job *job) {
            says(job, installing_tokens) || says(job, preparing_tokens);
 }
 
+bool job_cleans_up(const struct job *job) {
+    return list_has("rm rmdir kill pkill killall", ' ', program_name(job));
+}
+
 /* Whether the error names an operand, or the first or last part of one that is a path. */
 static bool is_named(const struct mistake *mistake, const struct job *step) {
     bool is_file_program = list_has(file_programs, ' ', program_name(step));
@@ -78,6 +82,13 @@ static bool is_named(const struct mistake *mistake, const struct job *step) {
         }
     }
     return false;
+}
+
+/* Whether an operand has an extension, as a source file does and a cache's folder does not. */
+static bool names_file(const struct job *step) {
+    const char *word = step->words[step->count - 1];
+    const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    return *name && strchr(name + 1, '.') && !has_listed_token(span_of(name), "db sqlite sqlite3 lock env cache pid");
 }
 
 static bool edits_files(const struct job *failed, const struct job *step) {
@@ -100,6 +111,7 @@ static int kind_of(const struct mistake *mistake, const struct job *failed,
                    : 0;
     }
     bool fixes = says(step, "fix write");
+if (mistake->is_missing && (fixes || says(step, "fmt format"))) { return 0; }
     if (step->text_hash ||
         (says(step, checking_tokens) && !fixes && !says(step, installing_tokens) &&
          !list_has(file_programs, ' ', program_name(step)) && step->role != ROLE_SETS)) {
@@ -125,11 +137,15 @@ static uint64_t hash_of(const struct job *step) {
 
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded) {
-    if (edits_files(failed, step)) {
+    bool moves_code = list_has("rm mv cp", ' ', program_name(step)) && names_file(step) &&
+ (mistake->is_about_code || !(mistake->is_missing || is_named(mistake, step)));
+if (moves_code || edits_files(failed, step)) {
         mistake->is_edited = true;
         return;
     }
-    int kind = has_succeeded ? kind_of(mistake, failed, step) : 0;
+    /* No step makes a wrong option right. */
+bool can_help = has_succeeded && (!mistake->is_misuse || mistake->is_missing);
+int kind = can_help ? kind_of(mistake, failed, step) : 0;
     if (!kind || strlen(mistake->steps) > MOST_KEPT_BYTES) {
         return;
     }

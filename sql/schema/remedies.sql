@@ -5,7 +5,7 @@ CREATE VIEW remedies AS
 SELECT id, error, command, fix, times_worked, times_failed, last_seen, fingerprint, project,
     failures_running > 1 AS is_quiet,
     json_object('evaluator', 'auto', 'passed', json('false'), 'errors',
-        json_array(json_object('message', error, 'fingerprint', fingerprint))) AS signals
+        json_array(json_object('message', error, 'fingerprint', error_fingerprint))) AS signals
 FROM remedy_log;
 
 CREATE VIEW stale_remedies AS

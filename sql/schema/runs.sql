@@ -109,10 +109,10 @@ CREATE TRIGGER prepared_runs_insert INSTEAD OF INSERT ON prepared_runs BEGIN
     ON CONFLICT DO UPDATE SET recovered_after = coalesce(recovered_after, excluded.recovered_after);
 
     INSERT INTO remedy_log (id, project, fingerprint, error, command, fix, paths, is_general,
-        times_worked, times_failed, failures_running, last_seen)
+        times_worked, times_failed, failures_running, last_seen, error_fingerprint)
     SELECT value ->> 'id', value ->> 'project', value ->> 'key', value ->> 'error',
         value ->> 'command', value ->> 'fix', reflect_paths(value ->> 'fix'), value ->> 'is_general',
-        value ->> 'worked', value ->> 'failed', value ->> 'failed', new.at
+        value ->> 'worked', value ->> 'failed', value ->> 'failed', new.at, value ->> 'fingerprint'
     FROM json_each(new.remedies) WHERE value ->> 'fix' NOTNULL
     ON CONFLICT DO UPDATE SET times_worked = times_worked + excluded.times_worked,
         times_failed = times_failed + excluded.times_failed,

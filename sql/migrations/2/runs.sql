@@ -49,8 +49,9 @@ CREATE TABLE open_mistakes (
 CREATE TABLE remedy_log (
     id               TEXT NOT NULL UNIQUE, -- made of the error and the change
     project          TEXT,                 -- NULL in a store that serves one project
-    fingerprint      TEXT NOT NULL,
+    fingerprint      TEXT NOT NULL,        -- see remedy_key in ext/remedies
     error            TEXT NOT NULL,
+    error_fingerprint TEXT,                -- as incidents and lessons have it
     command          TEXT NOT NULL,
     fix              TEXT NOT NULL,
     paths            TEXT NOT NULL DEFAULT '[]', -- that the fix names, and that existed
@@ -61,6 +62,7 @@ CREATE TABLE remedy_log (
     last_seen        TEXT NOT NULL
 );
 CREATE INDEX remedy_log_by_fingerprint ON remedy_log (fingerprint);
+CREATE INDEX remedy_log_by_error ON remedy_log (error_fingerprint);
 CREATE INDEX remedy_log_by_merit ON remedy_log (times_worked, last_seen);
 
 -- So that a remedy is shown, and is credited, once in a conversation.
