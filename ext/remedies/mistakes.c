@@ -397,7 +397,12 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
     }
     if (attempt.part &&
         (!part_passed(run, attempt.part) || (mistake->is_of_test && run->report.ran_no_test))) {
-        if (remedy.id && got_further(run, mistake, &attempt)) {
+        bool is_past = got_further(run, mistake, &attempt);
+if (is_past && !remedy.id && (mistake->is_misuse || mistake->is_missing)) {
+ note_history(plan, mistake, true); /* and what makes the job pass later is not its remedy */
+ return false;
+}
+if (is_past && remedy.id) {
             mistake->pending_id = remedy.id;
             mistake->pending_failed = remedy.command;
             mistake->pending_fix = remedy.fix;

@@ -138,7 +138,7 @@ static uint64_t hash_of(const struct job *step) {
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded) {
     bool moves_code = list_has("rm mv cp", ' ', program_name(step)) && names_file(step) &&
- (mistake->is_about_code || !(mistake->is_missing || is_named(mistake, step)));
+ (mistake->is_about_code || !((mistake->is_missing && !job_cleans_up(step)) || is_named(mistake, step)));
 if (moves_code || edits_files(failed, step)) {
         mistake->is_edited = true;
         return;

@@ -35,7 +35,7 @@ def test_a_lesson_is_shown_once_in_a_conversation(tmp_path, name):
     lesson_id = reflect(tmp_path)
     agent = Agent(tmp_path, name)
     shown = agent.ran("npx tsc", FAILS, 2)
-    assert all(part in shown for part in (LESSON, lesson_id, "confidence 0.50"))
+    assert all(part in shown for part in (LESSON, f"id {lesson_id[-8:]}", "confidence 0.50"))
     assert agent.ran("npx tsc", FAILS, 2) == ""
     assert agent.ran("npx tsc", "", 0) == ""
     assert "confidence 0.67" in agent.ran("npx tsc", FAILS, 2)
@@ -175,7 +175,7 @@ def test_a_conversation_starts_with_the_mistakes_that_recur(tmp_path, name):
     assert agent.start() == ""
     agent.ran("tsc", FAILS, 2)
     shown = agent.start()
-    assert shown.count(lesson_id) == 1
+    assert shown.count(f"id {lesson_id[-8:]}") == 1
     assert "2 times" in shown
     assert "Met once" not in shown
     assert agent.start() == ("" if name == "cursor" else shown)
@@ -294,7 +294,7 @@ def test_a_failure_seen_cut_and_then_whole_is_not_called_fixed(agent):
         agent.ran("cargo test | tail", whole[whole.rindex("failures:") :], 0)
     assert agent.ran("cargo test", whole, 101) == ""
     assert agent.value("SELECT count(*) FROM incidents WHERE closed_at NOTNULL") == 0
-    assert agent.ran("cargo test", log("cargo_test/passing"), 0) == ""
+    assert "fixed after 3 failed runs" in agent.ran("cargo test", log("cargo_test/passing"), 0)
 
 
 @pytest.mark.parametrize(("is_from_hook", "attaches"), [(True, True), (False, False)])
