@@ -156,12 +156,9 @@ static bool is_covered(const struct plan *plan, const struct diagnostic *error) 
     return false;
 }
 
-void plan_match_incidents(struct plan *plan) {
+void plan_read_incidents(struct plan *plan) {
     const struct run *run = plan->run;
     struct lookup *lookup = plan->lookup;
-    if (run->is_interrupted || (!run->line.count && !run->error_count)) {
-        return;
-    }
     plan->incidents =
         arena_alloc(lookup->search.arena, (run->error_count + 1) * sizeof *plan->incidents);
     /* Most commands are one unknown program, which can close only its own incidents. */
@@ -186,6 +183,13 @@ void plan_match_incidents(struct plan *plan) {
                 (struct incident){.id = plan->next_incident++, .first_run = plan->id};
             take_error(plan, error, &plan->incidents[i]);
         }
+    }
+}
+
+void plan_match_incidents(struct plan *plan) {
+    const struct run *run = plan->run;
+    if (!run->is_interrupted && (run->line.count || run->error_count)) {
+        plan_read_incidents(plan);
     }
 }
 

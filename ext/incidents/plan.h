@@ -65,6 +65,10 @@ void plan_follow_mistakes(struct plan *plan);
 void plan_change_incidents(struct plan *plan);
 void plan_invite_lesson(struct plan *plan);
 
+/* Fills `incidents` and `absent`. The first stage does so, except for a line that only shows
+ * things. */
+void plan_read_incidents(struct plan *plan);
+
 /* Appends a key and a number. */
 static inline void json_add_number(struct buffer *out, const char *key, long long number) {
     buffer_printf(out, "%s\"%s\":%lld", span_ends(buffer_span(out), "{") ? "" : ",", key, number);

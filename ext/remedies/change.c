@@ -42,7 +42,7 @@ struct surplus {
     uint64_t hash;
     bool narrows;
     bool is_elided;
- bool fixes;
+    bool fixes;
 };
 
 struct comparison {
@@ -106,7 +106,7 @@ static struct surplus surplus_of(const struct comparison *comparison, struct sid
             surplus.option_hash += span_hash(name_of(word));
             surplus.narrows |= has_listed_token(name_of(word), narrowing_tokens);
             surplus.fixes |= has_listed_token(name_of(word), fixing_tokens);
-if (*word == '-' && is_blamed(comparison->mistake, word)) {
+            if (*word == '-' && is_blamed(comparison->mistake, word)) {
                 surplus.blamed_option = span_hash(name_of(word));
             }
             takes_value = !strchr(word, '=');
@@ -180,12 +180,14 @@ static bool keeps_subcommand(const struct comparison *comparison) {
 static bool corrects_operand(const struct comparison *comparison, const struct surplus *dropped,
                              const struct surplus *added) {
     const struct mistake *mistake = comparison->mistake;
-if (dropped->operands != 1 || added->operands != 1 || mistake->is_about_code || !is_blamed(mistake, dropped->operand)) {
+    if (dropped->operands != 1 || added->operands != 1 || mistake->is_about_code ||
+        !is_blamed(mistake, dropped->operand)) {
         return false;
     }
     const char *slash = strrchr(dropped->operand, '/');
     const char *old = slash && slash[1] ? slash + 1 : dropped->operand;
-    bool is_value = *added->before_operand == '-' && !list_has(neutral_words, ' ', span_of(added->before_operand)) &&
+    bool is_value = *added->before_operand == '-' &&
+                    !list_has(neutral_words, ' ', span_of(added->before_operand)) &&
                     strcmp(added->before_operand, dropped->before_operand) == 0;
     return is_value || strstr(added->operand, old) ||
            (strlen(added->operand) > 2 && span_starts(span_of(old), added->operand));
@@ -222,14 +224,16 @@ static struct change compare_arguments(const struct comparison *comparison) {
         return (struct change){keeps_rest && (mistake->is_misuse || !added.narrows), true,
                                added.option_hash - dropped.blamed_option, false};
     }
-    if (!mistake->is_of_test && !mistake->is_misuse && !mistake->is_missing && hash && is_fixing_form(comparison)) {
+    if (!mistake->is_of_test && !mistake->is_misuse && !mistake->is_missing && hash &&
+        is_fixing_form(comparison)) {
         return (struct change){true, false, hash, false};
     }
     if (dropped.options || added.narrows || added.is_elided) {
         return (struct change){0};
     }
     if (dropped.operands) {
-        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash, !mistake->is_misuse || strchr(dropped.operand, '/')};
+        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash,
+                               !mistake->is_misuse || strchr(dropped.operand, '/')};
     }
     /* A value or an operand may choose what to check, unless the command never got that far. */
     bool may_choose = added.operands
@@ -302,7 +306,8 @@ static struct change compare_programs(const struct comparison *comparison) {
     const struct job *tried = comparison->tried;
     const struct mistake *mistake = comparison->mistake;
     const char *program = failed->words[failed->program];
-    bool is_missing = mistake->is_missing && (is_blamed(mistake, program) || strstr(mistake->error, program));
+    bool is_missing =
+        mistake->is_missing && (is_blamed(mistake, program) || strstr(mistake->error, program));
     size_t lacking = 0;
     size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
@@ -346,18 +351,21 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     change.is_same_job &=
         !added.narrows && !added.is_elided && !(dropped.options && mistake->is_about_code);
     /* Another launcher helps when the command could not start, and a variable at any time. */
-change.is_same_job &= !is_aligned || !dropped.operands || mistake->is_misuse || mistake->is_missing;
-/* With another launcher, one more operand chooses what to run rather than mends the command. */
-change.is_same_job &= !is_aligned || !(dropped.operands + added.operands) ||
- !surplus_of(&comparison, comparison.new_rest, comparison.old_rest).operands || change.is_blamed;
-if (is_aligned && !change.is_blamed) {
+    change.is_same_job &=
+        !is_aligned || !dropped.operands || mistake->is_misuse || mistake->is_missing;
+    /* With another launcher, one more operand chooses what to run rather than mends the command. */
+    change.is_same_job &=
+        !is_aligned || !(dropped.operands + added.operands) ||
+        !surplus_of(&comparison, comparison.new_rest, comparison.old_rest).operands ||
+        change.is_blamed;
+    if (is_aligned && !change.is_blamed) {
         change.is_blamed = mistake->is_misuse && dropped.hash;
         change.hash += added.hash - 3 * dropped.hash;
     }
     if (has_moved && !change.is_blamed) {
         change.hash += span_hash(span_of(tried->directory));
-}
-/* A viewer passes whatever it is given, so only a change that the error asks for counts. */
-change.is_same_job &= failed->role == ROLE_RUNS || change.is_blamed || !change.hash;
+    }
+    /* A viewer passes whatever it is given, so only a change that the error asks for counts. */
+    change.is_same_job &= failed->role == ROLE_RUNS || change.is_blamed || !change.hash;
     return change;
 }

@@ -46,7 +46,8 @@ bool job_of(struct arena *arena, const char *checkout, const struct part *part, 
         if (is_long_text(span_of(word)) || job->count == MOST_JOB_WORDS) {
             job->text_hash = job->text_hash * 31 + span_hash(span_of(word));
             word = spelling = ELIDED;
-        } else if (word == spelling) { word = spelling = relative_path(arena, checkout, part->directory, word);
+        } else if (word == spelling) {
+            word = spelling = relative_path(arena, checkout, part->directory, word);
         }
         bool is_keyword = !job->count && list_has(shell_keywords, ' ', span_of(word));
         if (job->count < MOST_JOB_WORDS && !is_keyword) {
@@ -102,7 +103,8 @@ void job_add_text(struct buffer *out, const struct job *job, const struct job *o
         const char *word = job->spellings[i];
         bool follows_new_option =
             i && *job->words[i - 1] == '-' && shortens && !job_has_word(other, job->words[i - 1]);
-        bool is_left_out = shortens && i > job->program && !is_start(word, other) && *word != '-' && !follows_new_option &&
+        bool is_left_out = shortens && i > job->program && !is_start(word, other) && *word != '-' &&
+                           !follows_new_option &&
                            (i >= job->program + WORDS_ALWAYS_SHOWN || strchr(word, '/')) &&
                            is_shared(job, i, other);
         if (!is_left_out || !was_left_out) {

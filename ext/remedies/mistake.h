@@ -7,8 +7,8 @@
 struct mistake {
     const char *key; /* see remedy_key */
     const char *error;
- const char *fingerprint;
- const char *entry; /* "cd FOLDER && ", when that is what failed */
+    const char *fingerprint;
+    const char *entry;     /* "cd FOLDER && ", when that is what failed */
     const char *file;      /* from the checkout */
     const char *tool;      /* of the step that showed it */
     const char *command;   /* the job that failed, as job_add_text wrote it */
@@ -19,7 +19,7 @@ struct mistake {
     const char *steps;     /* see steps.c */
 
     /* The remedy when the job ran without this error but failed on another. A pass confirms it. */
-    
+
     const char *pending_id;
     const char *pending_fix;
     const char *pending_failed;
@@ -31,16 +31,16 @@ struct mistake {
     int is_missing;    /* a program, a module or a file */
     int is_about_code; /* a failed test, or a finding at a line */
     int is_of_test;
- int is_about_pattern;
+    int is_about_pattern;
     int is_edited; /* files have changed since the last run that showed the error */
 };
 
 /* How a later command differs from the one that failed. */
 struct change {
     bool is_same_job;
-    bool is_blamed; /* the error names what was changed, so an edit in between did not fix it */
-    uint64_t hash;  /* 0 for the same command */
- bool is_particular; /* it puts one name or path right, which few others will get wrong */
+    bool is_blamed;     /* the error names what was changed, so an edit in between did not fix it */
+    uint64_t hash;      /* 0 for the same command */
+    bool is_particular; /* it puts one name or path right, which few others will get wrong */
 };
 
 struct change change_between(struct arena *arena, const struct mistake *mistake,

@@ -24,22 +24,15 @@ enum { ROOM_FOR_ERROR = 64, ROOM_FOR_COMMAND = 80 };
 static const struct member {
     const char *name;
     size_t offset;
-} text_fields[] = {FIELD(key),
-                   FIELD(error),
-                   FIELD(file),
-                   FIELD(command),
-                   FIELD(directory),
-                   FIELD(line),
-                   FIELD(text_hash),
-                   FIELD(done),
-                   FIELD(steps),
-                   
-                   FIELD(pending_id),
-                   FIELD(pending_fix),
-                   FIELD(pending_failed),
-                   FIELD(tool), FIELD(fingerprint), FIELD(entry)},
-  number_fields[] = {FIELD(run),        FIELD(incident),      FIELD(commands),   FIELD(is_misuse),
-                     FIELD(is_missing), FIELD(is_about_code), FIELD(is_of_test), FIELD(is_edited), FIELD(is_about_pattern)};
+} text_fields[] = {FIELD(key),        FIELD(error),       FIELD(file),
+                   FIELD(command),    FIELD(directory),   FIELD(line),
+                   FIELD(text_hash),  FIELD(done),        FIELD(steps),
+
+                   FIELD(pending_id), FIELD(pending_fix), FIELD(pending_failed),
+                   FIELD(tool),       FIELD(fingerprint), FIELD(entry)},
+  number_fields[] = {FIELD(run),        FIELD(incident),   FIELD(commands),
+                     FIELD(is_misuse),  FIELD(is_missing), FIELD(is_about_code),
+                     FIELD(is_of_test), FIELD(is_edited),  FIELD(is_about_pattern)};
 
 /* What a run did about one mistake. */
 struct attempt {
@@ -47,7 +40,7 @@ struct attempt {
     struct job tried;
     const struct part *part; /* NULL when the line does not do the job */
     struct change change;
-const char *entry; /* the line's last "cd FOLDER && " before the job, or "" */
+    const char *entry; /* the line's last "cd FOLDER && " before the job, or "" */
 };
 
 /* `id` is NULL when nothing but a retry or an edit is left to explain the difference. */
@@ -173,10 +166,11 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
                                          mistake->line, plan->run->command, true};
     }
     if (*mistake->entry && strcmp(mistake->entry, attempt->entry) != 0 && !change.hash) {
- return (struct candidate_remedy){remedy_id(plan, mistake->key, span_hash(span_of(attempt->entry))),
- text_of(arena, mistake->entry, failed), text_of(arena, attempt->entry, tried), false};
-}
-bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
+        return (struct candidate_remedy){
+            remedy_id(plan, mistake->key, span_hash(span_of(attempt->entry))),
+            text_of(arena, mistake->entry, failed), text_of(arena, attempt->entry, tried), false};
+    }
+    bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
                           !span_is(program_of(tried->words[tried->program]), "git");
     bool is_edited = mistake->is_edited || has_other_text;
     struct buffer text = {0};
@@ -195,7 +189,8 @@ bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash
         (steps || change.hash) && fix.size <= LONGEST_FIX && !span_same(fix, command);
     return (struct candidate_remedy){
         is_worth_keeping ? remedy_id(plan, mistake->key, steps + change.hash) : NULL, command.data,
-        fix.data, !change.is_particular && !(steps && span_starts(fix, "rm ") && span_has(fix, "/"))};
+        fix.data,
+        !change.is_particular && !(steps && span_starts(fix, "rm ") && span_has(fix, "/"))};
 }
 
 static void note_remedy(struct plan *plan, const struct mistake *mistake,
@@ -229,7 +224,7 @@ static void note_remedy(struct plan *plan, const struct mistake *mistake,
     json_add_member(out, "key", mistake->key);
     json_add_member(out, "error", mistake->error);
     json_add_member(out, "fingerprint", mistake->fingerprint);
-json_add_member(out, "command", stored_text(lookup, remedy->command));
+    json_add_member(out, "command", stored_text(lookup, remedy->command));
     json_add_member(out, "fix", stored_text(lookup, remedy->fix));
     json_add_number(out, "is_general", remedy->is_general);
     buffer_add_char(out, '}');
@@ -249,7 +244,8 @@ static bool part_passed(const struct run *run, const struct part *part) {
  * that states a cause. */
 static const struct run_error *first_cause(const struct run *run) {
     const struct run_error *first = NULL;
-    for (const struct run_error *error = run->errors; error < run->errors + run->error_count; error++) {
+    for (const struct run_error *error = run->errors; error < run->errors + run->error_count;
+         error++) {
         const struct diagnostic *diagnostic = &error->diagnostic;
         if (!error_states_cause(diagnostic) || !error->step->part) {
             continue;
@@ -265,7 +261,8 @@ static const struct run_error *first_cause(const struct run *run) {
 /* Of several scripts in one line, the last whose name the log has. Those after it never ran. */
 static const struct part *last_heard_of(const struct run *run, const struct part *guess) {
     const struct part *heard = guess;
-    for (const struct step *step = run->line.steps; step < run->line.steps + run->line.count; step++) {
+    for (const struct step *step = run->line.steps; step < run->line.steps + run->line.count;
+         step++) {
         const struct simple_command *command = step->part ? &step->part->command : NULL;
         if (command && span_has(run->output, command->words[command->count - 1])) {
             heard = step->part;
@@ -303,7 +300,7 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
     const struct part *culprit = first_cause(run) ? culprit_of(run, first_cause(run)) : NULL;
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
- attempt->entry = "";
+    attempt->entry = "";
     size_t count = 0;
     for (const struct part *part = run->line.parts; part && count++ < MOST_PARTS;
          part = part->next) {
@@ -312,12 +309,12 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
             continue;
         }
         if (part->role == ROLE_ENTERS) {
- attempt->entry = entry_of(arena, &job);
-}
-if (*mistake->entry) { /* the job never ran, in any folder */
- attempt->failed.directory = job.directory;
-}
-struct change change = change_between(arena, mistake, &attempt->failed, &job);
+            attempt->entry = entry_of(arena, &job);
+        }
+        if (*mistake->entry) { /* the job never ran, in any folder */
+            attempt->failed.directory = job.directory;
+        }
+        struct change change = change_between(arena, mistake, &attempt->failed, &job);
         has_succeeded &= part != culprit;
         if (change.is_same_job) {
             attempt->part = part;
@@ -341,6 +338,9 @@ static bool shows_error(const struct plan *plan, const char *key) {
 
 /* The job has passed, so whatever its last failure showed is gone. */
 static void close_incidents(struct plan *plan, const struct mistake *mistake) {
+    if (!plan->incidents) {
+        plan_read_incidents(plan);
+    }
     bool needs_tests = mistake->is_of_test && plan->run->report.ran_no_test;
     for (size_t i = 0; i < plan->absent_count && !needs_tests; i++) {
         struct absent_incident *absent = &plan->absent[i];
@@ -359,7 +359,8 @@ static bool was_closed(const struct plan *plan, const struct mistake *mistake) {
 
 /* Whether a run that failed without the error came past it. Another command that cannot start has
  * not, and a filtered log may only hide the error. */
-static bool got_further(const struct run *run, const struct mistake *mistake, const struct attempt *attempt) {
+static bool got_further(const struct run *run, const struct mistake *mistake,
+                        const struct attempt *attempt) {
     if (!run->error_count) {
         return false;
     }
@@ -386,7 +387,7 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
         return mistake->commands < (is_viewer ? WINDOW_OF_VIEWER : WINDOW);
     }
     struct candidate_remedy remedy = remedy_in(plan, mistake, &attempt);
-    
+
     if (shows_error(plan, mistake->key)) {
         note_remedy(plan, mistake, &remedy, false);
         return true;
@@ -398,11 +399,12 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
     if (attempt.part &&
         (!part_passed(run, attempt.part) || (mistake->is_of_test && run->report.ran_no_test))) {
         bool is_past = got_further(run, mistake, &attempt);
-if (is_past && !remedy.id && (mistake->is_misuse || mistake->is_missing)) {
- note_history(plan, mistake, true); /* and what makes the job pass later is not its remedy */
- return false;
-}
-if (is_past && remedy.id) {
+        if (is_past && !remedy.id && (mistake->is_misuse || mistake->is_missing)) {
+            note_history(plan, mistake,
+                         true); /* and what makes the job pass later is not its remedy */
+            return false;
+        }
+        if (is_past && remedy.id) {
             mistake->pending_id = remedy.id;
             mistake->pending_failed = remedy.command;
             mistake->pending_fix = remedy.fix;
@@ -454,12 +456,14 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     *mistake = mistake_from(NULL);
     mistake->done = arena_take(arena, &done).data;
     const struct part *blamed = run_blamed_part(run, error);
-if (blamed && blamed->role == ROLE_ENTERS && has_listed_token(span_of(error->message), "directory") && job_of(arena, run->checkout, blamed, &job)) {
- mistake->entry = entry_of(arena, &job);
-}
-if (!job_of(arena, run->checkout, culprit, &job) || job_cleans_up(&job)) {
- return false;
-}
+    if (blamed && blamed->role == ROLE_ENTERS &&
+        has_listed_token(span_of(error->message), "directory") &&
+        job_of(arena, run->checkout, blamed, &job)) {
+        mistake->entry = entry_of(arena, &job);
+    }
+    if (!job_of(arena, run->checkout, culprit, &job) || job_cleans_up(&job)) {
+        return false;
+    }
     struct span category = span_of(error->pattern.id ? error->pattern.category : NULL);
     bool is_short =
         strlen(run->command) <= LONGEST_LINE && !strchr(run->command, '\n') && !job.text_hash;

@@ -18,13 +18,15 @@ bool error_is_about_pattern(const struct diagnostic *error) {
 }
 
 bool error_is_missing(const struct diagnostic *error) {
-    static const char *const phrases[] = {"not found", "annot find", "o such file", "o module"};
-    bool says_so = has_listed_token(span_of(error->message), "missing locate installed");
-    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        says_so |= strstr(error->message, phrases[i]) != NULL;
-    }
-    return says_so || (error->pattern.id &&
-                       list_has("import dependency", ' ', span_of(error->pattern.category)));
+    struct span message = span_of(error->message);
+    bool says_so = has_listed_token(message, "missing locate installed") ||
+                   span_has(message, "not found") || span_has(message, "annot find");
+    /* At a line of code, it is more often a name or an argument that is missing. */
+    bool is_outside =
+        !error->line || has_listed_token(message, "module package executable command");
+    return (says_so && is_outside) || span_has(message, "o such file") ||
+           (error->pattern.id &&
+            list_has("import dependency", ' ', span_of(error->pattern.category)));
 }
 
 /* Leaves out what is particular to one occasion: escaped characters, the end of a range, plurals,
@@ -42,7 +44,8 @@ static void add_gist(struct buffer *out, const struct diagnostic *error) {
         } else if (word.size && (!is_path || keeps_path) && !span_starts(word, "'\\")) {
             struct span number = word;
             int value = 0;
-            if (span_take_int(&number, &value) && (span_starts(number, "-") || span_is(number, ":"))) {
+            if (span_take_int(&number, &value) &&
+                (span_starts(number, "-") || span_is(number, ":"))) {
                 word.size -= number.size;
             }
             word.size -= span_ends(word, "s") && !keeps_path;

@@ -88,7 +88,8 @@ static bool is_named(const struct mistake *mistake, const struct job *step) {
 static bool names_file(const struct job *step) {
     const char *word = step->words[step->count - 1];
     const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
-    return *name && strchr(name + 1, '.') && !has_listed_token(span_of(name), "db sqlite sqlite3 lock env cache pid");
+    return *name && strchr(name + 1, '.') &&
+           !has_listed_token(span_of(name), "db sqlite sqlite3 lock env cache pid");
 }
 
 static bool edits_files(const struct job *failed, const struct job *step) {
@@ -111,7 +112,9 @@ static int kind_of(const struct mistake *mistake, const struct job *failed,
                    : 0;
     }
     bool fixes = says(step, "fix write");
-if (mistake->is_missing && (fixes || says(step, "fmt format"))) { return 0; }
+    if (mistake->is_missing && (fixes || says(step, "fmt format"))) {
+        return 0;
+    }
     if (step->text_hash ||
         (says(step, checking_tokens) && !fixes && !says(step, installing_tokens) &&
          !list_has(file_programs, ' ', program_name(step)) && step->role != ROLE_SETS)) {
@@ -138,14 +141,15 @@ static uint64_t hash_of(const struct job *step) {
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded) {
     bool moves_code = list_has("rm mv cp", ' ', program_name(step)) && names_file(step) &&
- (mistake->is_about_code || !((mistake->is_missing && !job_cleans_up(step)) || is_named(mistake, step)));
-if (moves_code || edits_files(failed, step)) {
+                      (mistake->is_about_code ||
+                       !((mistake->is_missing && !job_cleans_up(step)) || is_named(mistake, step)));
+    if (moves_code || edits_files(failed, step)) {
         mistake->is_edited = true;
         return;
     }
     /* No step makes a wrong option right. */
-bool can_help = has_succeeded && (!mistake->is_misuse || mistake->is_missing);
-int kind = can_help ? kind_of(mistake, failed, step) : 0;
+    bool can_help = has_succeeded && (!mistake->is_misuse || mistake->is_missing);
+    int kind = can_help ? kind_of(mistake, failed, step) : 0;
     if (!kind || strlen(mistake->steps) > MOST_KEPT_BYTES) {
         return;
     }

@@ -24,6 +24,7 @@ CREATE TRIGGER remedies_delete INSTEAD OF DELETE ON remedies BEGIN
     REPLACE INTO forgotten (id) VALUES (old.id);
 END;
 
+-- Over the latest 2,000 mistakes, so that stats does not slow as the store grows.
 CREATE VIEW recovery AS
 SELECT count(DISTINCT conversation) AS conversations, count(*) AS mistakes,
     count(*) FILTER (WHERE is_repeat) AS came_again,
@@ -31,4 +32,4 @@ SELECT count(DISTINCT conversation) AS conversations, count(*) AS mistakes,
     round(avg(recovered_after) FILTER (WHERE is_repeat AND is_answered), 1) AS commands_with_answer,
     round(avg(recovered_after) FILTER (WHERE is_repeat AND NOT is_answered), 1)
         AS commands_without_answer
-FROM mistakes;
+FROM (SELECT * FROM mistakes ORDER BY id DESC LIMIT 2000);

@@ -297,10 +297,8 @@ def test_a_failure_seen_cut_and_then_whole_is_not_called_fixed(agent):
     assert "fixed after 3 failed runs" in agent.ran("cargo test", log("cargo_test/passing"), 0)
 
 
-@pytest.mark.parametrize(("is_from_hook", "attaches"), [(True, True), (False, False)])
-def test_a_lesson_in_other_words_is_about_the_one_error_that_a_hook_saw(
-    agent, is_from_hook, attaches
-):
+@pytest.mark.parametrize("is_from_hook", [True, False])
+def test_a_lesson_in_other_words_is_not_tied_to_the_last_error(agent, is_from_hook):
     error = "a.ts(1,1): error TS2304: Cannot find name 'day'.\n"
     with Server(agent.project) as server:
         if is_from_hook:
@@ -309,4 +307,4 @@ def test_a_lesson_in_other_words_is_about_the_one_error_that_a_hook_saw(
             server.call("evaluate_output", output=error, exit_code=2)
         arguments = {"task": "", "critique": "could not find it", "outcome": "failure"}
         written = server.call("reflect_on_output", lesson="Give it a name", **arguments)
-    assert (written["pattern_id"] == "ts-cannot-find-name") is attaches
+    assert written["pattern_id"] is None

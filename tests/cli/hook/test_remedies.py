@@ -87,7 +87,10 @@ def test_the_tools_and_reflect_run_give_remedies_too(agent):
         assert "npm ci" in str(server.call("recall_reflections", task="lint", error=NO_TURBO))
     (agent.project / "lint.sh").write_text(f"printf '{NO_TURBO}'; exit 127")
     command = [CLI, "run", "--", "sh", "lint.sh"]
-    assert "npm ci" in subprocess.run(command, cwd=agent.project, capture_output=True, text=True).stderr
+    assert (
+        "npm ci"
+        in subprocess.run(command, cwd=agent.project, capture_output=True, text=True).stderr
+    )
 
 
 def test_a_person_lists_shows_rates_keeps_and_forgets_a_remedy(agent):
@@ -140,7 +143,8 @@ def pytest_log(*cases):
     text = f"{'F' * len(cases)}  [100%]\n=========== FAILURES ===========\n"
     for test, message in cases:
         text += f"___________ {test} ___________\n\n    def test_total():\n>       check()\n"
-        text += f"E       {message}\n\ntest_a.py:2: {'AssertionError' if 'assert' in message else 'ValueError'}\n"
+        kind = "AssertionError" if "assert" in message else "ValueError"
+        text += f"E       {message}\n\ntest_a.py:2: {kind}\n"
     text += "=========== short test summary info ===========\n"
     text += "".join(f"FAILED test_a.py::{test} - {message[:1]}...\n" for test, message in cases)
     return f"{text}{len(cases)} failed in 0.02s\n"
@@ -161,7 +165,9 @@ def test_many_tests_with_one_cause_are_one_incident_however_the_log_is_cut(agent
             agent.ran(f"pytest -q | tail -{lines}", "".join(whole.splitlines(True)[-lines:]), 0)
         else:
             agent.ran("pytest -q", whole, 1)
-    assert agent.query("SELECT message FROM incidents") == [{"message": "ValueError: the rate is unset"}]
+    assert agent.query("SELECT message FROM incidents") == [
+        {"message": "ValueError: the rate is unset"}
+    ]
 
 
 def test_files_are_stored_from_the_projects_root(agent):

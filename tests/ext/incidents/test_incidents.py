@@ -133,7 +133,7 @@ CLOSINGS = [
     ("tsc", NAME, "tsc", "b.ts(1,1): error TS1005: ';' expected.\n", 2, False),
     ("tsc", NAME, "tsc -p other", "", 0, False),
     ("tsc", NAME + unknown_names("alpha", file="b.ts"), "tsc src/a.ts", "", 0, False),
-    ("npm run types", NAME, "npm run types", "\n> app@1 types\n> tsc\n", None, True),
+    ("npm run types", NAME, "npm run types", "\n> app@1 types\n> tsc\n", None, False),
     ("./deploy prod", "the disk said no", "./deploy prod", "done", 0, True),
     ("./deploy prod", "the disk said no", "./deploy", "done", 0, False),
 ]

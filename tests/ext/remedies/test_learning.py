@@ -61,7 +61,10 @@ REMEDIES = {
         [("cat -A a.txt", "cat: illegal option -- A"), "cat -v a.txt"],
         "cat -v a.txt",
     ),
-    "a folder": ([("cargo build", NO_MANIFEST, 101), "cd api && cargo build"], "cd api && cargo build"),
+    "a folder": (
+        [("cargo build", NO_MANIFEST, 101), "cd api && cargo build"],
+        "cd api && cargo build",
+    ),
     "no cd": (
         [("cd api && make", "bash: cd: api: No such file or directory"), "make"],
         "make",
@@ -217,7 +220,7 @@ def test_the_briefing_is_short_and_puts_the_commonest_mistake_first(store):
         play(store, *runs, conversation=name)
     play(store, *REMEDIES["a variable"][0], conversation="again")
     lines = [row[0] for row in store.execute("SELECT line FROM reflect_briefing")]
-    assert "DATABASE_URL=dev.db ./migrate" in lines[1] or "database.sh" in lines[1]
+    assert "DATABASE_URL=dev.db ./migrate" in lines[1]
     assert 2 < len(lines) <= 4
 
 
