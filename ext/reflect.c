@@ -34,7 +34,7 @@ static int register_bindings(struct session *session, const struct bindings *bin
     return SQLITE_OK;
 }
 
-int session_attach(sqlite3 *db, struct session **result, struct error *error) {
+int session_attach(sqlite3 *db, struct error *error) {
     if (sqlite3_libversion_number() < OLDEST_SQLITE) {
         return error_set(error, SQLITE_ERROR, "reflect needs SQLite 3.40 or newer, not %s",
                          sqlite3_libversion());
@@ -48,9 +48,6 @@ int session_attach(sqlite3 *db, struct session **result, struct error *error) {
     for (size_t i = 0; i < COUNT_OF(all_bindings) && code == SQLITE_OK; i++) {
         code = register_bindings(session, all_bindings[i], error);
     }
-    if (code == SQLITE_OK && result) {
-        *result = session;
-    }
     session_release(session);
     return code;
 }
@@ -59,7 +56,7 @@ __attribute__((visibility("default"))) int sqlite3_reflect_init(sqlite3 *db, cha
                                                                 const sqlite3_api_routines *api) {
     SQLITE_EXTENSION_INIT2(api)
     struct error error;
-    int code = session_attach(db, NULL, &error);
+    int code = session_attach(db, &error);
     if (code != SQLITE_OK && message) {
         *message = sqlite3_mprintf("%s", error.message);
     }

@@ -46,7 +46,8 @@ int64_t variables_int(const struct variables *variables, const char *name, int64
     return variable && variable->type == SQLITE_INTEGER ? variable->integer : fallback;
 }
 
-size_t variables_size(const struct variables *variables) {
+/* The bytes of all their text. */
+static size_t variables_size(const struct variables *variables) {
     size_t size = 0;
     for (const struct variable *variable = variables->first; variable; variable = variable->next) {
         size += variable->text.size;
@@ -170,77 +171,4 @@ int script_result(struct store *store, const char *path, struct variables *varia
         *result = code == SQLITE_OK ? last.text : (struct span){0};
     }
     return code;
-}
-
-static int bind_parameters(sqlite3_stmt *statement, const struct variables *variables) {
-    int code = SQLITE_OK;
-    for (int i = 1; i <= sqlite3_bind_parameter_count(statement) && code == SQLITE_OK; i++) {
-        const struct variable *value =
-            find(variables, sqlite3_bind_parameter_name(statement, i) + 1);
-        if (!value) {
-            continue;
-        }
-        if (value->type == SQLITE_TEXT) {
-            code = sqlite3_bind_text64(statement, i, value->text.data, value->text.size,
-                                       SQLITE_STATIC, SQLITE_UTF8);
-        } else if (value->type == SQLITE_INTEGER) {
-            code = sqlite3_bind_int64(statement, i, value->integer);
-        }
-    }
-    return code;
-}
-
-static void keep_columns(sqlite3_stmt *row, struct variables *variables) {
-    for (int i = 0; i < sqlite3_column_count(row); i++) {
-        const char *name = sqlite3_column_name(row, i);
-        int type = sqlite3_column_type(row, i);
-        if (!name) {
-            variables->arena.failed = true;
-        } else if (type == SQLITE_INTEGER) {
-            variables_set_int(variables, name, sqlite3_column_int64(row, i));
-        } else {
-            struct span text = statement_text(row, i);
-            variables->arena.failed |= type == SQLITE_TEXT && !text.data;
-            variables_set_text(variables, name, text);
-        }
-    }
-}
-
-static int run_statement(sqlite3_stmt *statement, struct variables *variables,
-                         struct error *error) {
-    int code = bind_parameters(statement, variables);
-    if (code == SQLITE_OK) {
-        code = sqlite3_step(statement);
-    }
-    if (code == SQLITE_ROW) {
-        keep_columns(statement, variables);
-    }
-    code = statement_finish(statement, code, error);
-    sqlite3_clear_bindings(statement);
-    const char *refusal = variables_text(variables, "refusal").data;
-    return code == SQLITE_OK && refusal ? error_set(error, SQLITE_ERROR, "%s", refusal) : code;
-}
-
-int script_run(struct store *store, const char *path, struct variables *variables,
-               struct error *error) {
-    const char *sql = embedded_text(path);
-    if (!sql) {
-        return error_set(error, SQLITE_INTERNAL, "%s is not built in", path);
-    }
-    int code = SQLITE_OK;
-    while (code == SQLITE_OK && !variables->arena.failed && *sql) {
-        sqlite3_stmt *statement = NULL;
-        code = statements_get(&store->statements, sql, &statement, error);
-        if (code != SQLITE_OK || !statement) { /* none when only blanks and comments are left */
-            break;
-        }
-        sql += strlen(sqlite3_sql(statement));
-        code = run_statement(statement, variables, error);
-        const char *included = variables_text(variables, "include").data;
-        if (code == SQLITE_OK && included) {
-            variables_set_text(variables, "include", (struct span){0});
-            code = script_run(store, included, variables, error);
-        }
-    }
-    return variables->arena.failed ? error_no_memory(error) : code;
 }

@@ -31,9 +31,6 @@ void variables_set_null(struct variables *variables, const char *name);
 /* Absent unless the variable holds text. */
 struct span variables_text(const struct variables *variables, const char *name);
 int64_t variables_int(const struct variables *variables, const char *name, int64_t fallback);
-
-/* The bytes of all their text. */
-size_t variables_size(const struct variables *variables);
 void variables_free(struct variables *variables);
 
 /* Returns SQLITE_OK for the next row, SQLITE_DONE to end the statement, or a failure with the error
@@ -49,7 +46,3 @@ int script_visit(struct store *store, const char *path, const struct variables *
  * and when there is no row. `result` may be NULL. */
 int script_result(struct store *store, const char *path, struct variables *variables,
                   struct span *result, struct error *error);
-
-/* Superseded by the two above. */
-int script_run(struct store *store, const char *path, struct variables *variables,
-               struct error *error);

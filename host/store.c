@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "host/files.h"
+#include "reflect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -151,7 +152,13 @@ int store_open(struct store *store, const char *path, struct error *error) {
     /* Before 3.44 a trigger cannot reach FTS5 without this. */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA,
                       sqlite3_libversion_number() < 3044000, NULL);
-    return session_attach(store->db, &store->session, error);
+    char *message = NULL;
+    code = sqlite3_reflect_init(store->db, &message, NULL);
+    if (code != SQLITE_OK) {
+        error_set(error, code, "%s", message ? message : sqlite3_errstr(code));
+    }
+    sqlite3_free(message);
+    return code;
 }
 
 static int checkpoint(struct store *store, int mode, int patience_ms) {
@@ -310,8 +317,7 @@ int store_transact(struct store *store, enum access access, store_work *work, vo
     store->patience_ms = access == ACCESS_TOUCH ? 0 : patience_ms;
     int code = SQLITE_OK;
     if (writes && sqlite3_get_autocommit(store->db)) {
-        /* EXTRA costs no more than FULL with a log, and also covers a store restored without one.
-         */
+        /* EXTRA costs no more than FULL with a log, and also covers a store without one. */
         bool is_durable = access == ACCESS_UPDATE || access == ACCESS_CREATE;
         code = sql_execute(
             store->db, is_durable ? "PRAGMA synchronous = EXTRA" : "PRAGMA synchronous = NORMAL",
@@ -323,25 +329,6 @@ int store_transact(struct store *store, enum access access, store_work *work, vo
     }
     store->patience_ms = patience_ms;
     return code == SQLITE_DONE ? SQLITE_OK : code;
-}
-
-/* EXTRA costs no more than FULL with a log, and also covers a store restored without one. */
-int store_begin(struct store *store, bool is_durable, struct error *error) {
-    return store_execute(store,
-                         is_durable ? "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"
-                                    : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
-                         error);
-}
-
-int store_end(struct store *store, int code, struct error *error) {
-    store_unlimit_work(store);
-    if (code == SQLITE_OK) {
-        code = store_execute(store, "COMMIT", error);
-    }
-    if (!sqlite3_get_autocommit(store->db)) {
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-    }
-    return code;
 }
 
 void store_trim_log(struct store *store) {

@@ -3,7 +3,6 @@
 
 #include "base/statements.h"
 #include "base/store_state.h"
-#include "session/session.h"
 
 enum { STORE_PATIENCE_MS = 5000 };
 
@@ -20,7 +19,6 @@ enum access {
 
 struct store {
     sqlite3 *db; /* NULL when closed */
-    struct session *session;
     struct statements statements;
     int patience_ms; /* how long to wait for a lock */
 
@@ -76,13 +74,6 @@ typedef int store_work(struct store *store, void *context, struct error *error);
  * a file that does not exist, so it stays empty. */
 int store_transact(struct store *store, enum access access, store_work *work, void *context,
                    struct error *error);
-
-/* Superseded by store_transact. Takes the write lock. A transaction that is not durable skips the
- * sync: it survives a crash of the process, but perhaps not of the machine. */
-int store_begin(struct store *store, bool is_durable, struct error *error);
-
-/* Commits when `code` is SQLITE_OK, and otherwise rolls back and returns it. */
-int store_end(struct store *store, int code, struct error *error);
 
 /* Copies the write-ahead log into the file once it has grown, if nobody is in the way. */
 void store_trim_log(struct store *store);

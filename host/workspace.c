@@ -341,17 +341,6 @@ int workspace_script(struct workspace *workspace, enum access access, const char
     return code;
 }
 
-static int call_old_script(struct store *store, void *context, struct error *error) {
-    const struct script_call *call = context;
-    return script_run(store, call->path, call->variables, error);
-}
-
-int workspace_run(struct workspace *workspace, enum access access, const char *script,
-                  struct variables *variables, struct error *error) {
-    struct script_call call = {script, variables, NULL};
-    return workspace_transact(workspace, access, call_old_script, &call, error);
-}
-
 int workspace_scrub(struct workspace *workspace, struct variables *variables, struct error *error) {
     struct span forgotten = {0};
     int code = workspace_script(workspace, ACCESS_READ, "sql/commands/was_forgotten.sql", variables,

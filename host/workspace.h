@@ -58,10 +58,6 @@ int workspace_transact(struct workspace *workspace, enum access access, store_wo
 int workspace_script(struct workspace *workspace, enum access access, const char *path,
                      struct variables *variables, struct span *result, struct error *error);
 
-/* Superseded by workspace_script. */
-int workspace_run(struct workspace *workspace, enum access access, const char *script,
-                  struct variables *variables, struct error *error);
-
 /* When the variable reflection_id names a forgotten lesson, removes every trace of it. */
 int workspace_scrub(struct workspace *workspace, struct variables *variables, struct error *error);
 

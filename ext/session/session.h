@@ -26,7 +26,7 @@ struct session {
 };
 
 /* Registers the extension on a connection. `*session` (optional) lives as long as it does. */
-int session_attach(sqlite3 *db, struct session **session, struct error *error);
+int session_attach(sqlite3 *db, struct error *error);
 
 /* Drops a reference. Takes void * to serve as a SQLite destructor. */
 void session_release(void *session);

@@ -133,7 +133,7 @@ static sqlite3 *open_with_extension(void) {
     struct error error;
     sqlite3 *db = NULL;
     sqlite3_open(":memory:", &db);
-    require(session_attach(db, NULL, &error) == SQLITE_OK, "cannot load", error.message);
+    require(session_attach(db, &error) == SQLITE_OK, "cannot load", error.message);
     return db;
 }
 
@@ -202,7 +202,7 @@ static void load(long failing_stride) {
     sqlite3 *db = NULL;
     sqlite3_open(":memory:", &db);
     stride = failing_stride;
-    int code = session_attach(db, NULL, &error);
+    int code = session_attach(db, &error);
     stride = 0;
     require(code == SQLITE_OK || code == SQLITE_NOMEM, "cannot load", error.message);
     sqlite3_close(db);

@@ -147,7 +147,7 @@ static int measure(const struct json *cases, struct error *error) {
         "copies LIMIT %d) SELECT value ->> 'evaluator' AS evaluator, value ->> 'message' AS "
         "message, value ->> 'code' AS code FROM copies CROSS JOIN json_each(%Q)",
         COPIES, cases->source.data);
-    bool failed = sqlite3_open(":memory:", &db) || session_attach(db, NULL, error) ||
+    bool failed = sqlite3_open(":memory:", &db) || session_attach(db, error) ||
                   sqlite3_create_function(db, "in_turn", 3, SQLITE_UTF8, NULL, classify_in_turn,
                                           NULL, NULL) ||
                   sqlite3_exec(db, load, NULL, NULL, NULL);

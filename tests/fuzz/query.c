@@ -45,8 +45,7 @@ static void require(bool holds) {
 
 static void set_up(void) {
     struct error error;
-    require(sqlite3_open(":memory:", &db) == SQLITE_OK &&
-            session_attach(db, NULL, &error) == SQLITE_OK &&
+    require(sqlite3_open(":memory:", &db) == SQLITE_OK && session_attach(db, &error) == SQLITE_OK &&
             sqlite3_exec(db, seed, NULL, NULL, NULL) == SQLITE_OK);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         require(sqlite3_prepare_v2(db, steps[i].sql, -1, &statements[i], NULL) == SQLITE_OK);
