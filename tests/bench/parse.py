@@ -12,28 +12,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from large_logs import LARGE_LOGS, PASSES, write_log
 from support import BUILD, SHARED, connect, value
 
 Record = dict[str, Any]
-
-LOG_SIZE = 50_000_000
-LARGE_LOGS = {
-    "cargo_test": (
-        "running 900000 tests\n",
-        "test store::tests::keeps_the_order_of_entries_{} ... ok\n",
-        "test last ... FAILED\n\nfailures:\n\n---- last stdout ----\n"
-        "thread 'last' panicked at src/lib.rs:9:5:\nboom\n\nfailures:\n    last\n\n"
-        "test result: FAILED. 899999 passed; 1 failed; 0 ignored\n",
-    ),
-    "pytest": (
-        "=== test session starts ===\n",
-        "tests/test_store.py::test_keeps_the_order[{}] PASSED                  [ 50%]\n",
-        "=== FAILURES ===\n___ test_last ___\ntests/test_store.py:9: in test_last\n"
-        "E   assert 1 == 2\n=== short test summary info ===\n"
-        "FAILED tests/test_store.py::test_last - assert 1 == 2\n"
-        "=== 1 failed, 600000 passed in 9.00s ===\n",
-    ),
-}
 
 
 def read_records(name: str) -> list[Record]:
@@ -161,24 +143,21 @@ def run_on(log: Path, *command: str | Path) -> tuple[float, bytes]:
 
 
 def measure_speed(log: Path) -> None:
-    for name, (start, line, end) in LARGE_LOGS.items():
-        with log.open("w") as out:
-            out.write(start)
-            out.writelines(line.format(i) for i in range(LOG_SIZE // len(line.format(100_000))))
-            out.write(end)
+    for name, filling, shape in LARGE_LOGS:
+        write_log(log, shape)
         grep, _ = run_on(log, "grep", "-cE", "FAILED|panicked|error")
-        for evaluator in (name, "auto"):
-            ours, report = run_on(log, BUILD / "drivers" / "log_pieces", evaluator, "65536")
-            if [error["test"][-4:] for error in json.loads(report)["errors"]] != ["last"]:
-                raise RuntimeError(f"the failure at the end was not reported: {report!r}")
-            print(
-                f"50 MB {name} log as {evaluator}: {ours * 1000:.0f} ms of CPU, "
-                f"grep {grep * 1000:.0f} ms, ratio {ours / grep:.2f}"
-            )
+        ours, report = run_on(log, BUILD / "drivers" / "log_pieces", "auto", "65536")
+        errors = [error for error in json.loads(report)["errors"] if error["severity"] == "error"]
+        if [error["test"][-4:] for error in errors] != ["last"]:
+            raise RuntimeError(f"the failure at the end was not reported: {errors!r}")
+        print(
+            f"50 MB of {name} {filling}: {ours * 1000:.0f} ms of CPU, "
+            f"grep {grep * 1000:.0f} ms, ratio {ours / grep:.2f}"
+        )
 
 
 def measure_memory() -> None:
-    start, line, end = LARGE_LOGS["cargo_test"]
+    start, line, end = PASSES["cargo_test"]
     megabyte = "".join(line.format(i) for i in range(20_000)).encode()
     command = [str(BUILD / "drivers" / "log_pieces"), "auto", "65536"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:

@@ -5,41 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from parse import LARGE_LOGS, LOG_SIZE
+from large_logs import LARGE_LOGS, Shape, write_log
 
 from .programs import RustServer, Server, empty_project, run
 from .table import Row, faster, interleave, under, within
 
 ROUNDS = 9
-
-Shape = tuple[str, str, str]  # the start, the line that fills the log, and the end
-
-# What the failing test printed. Unlike passes, it is inside the report of the failure.
-CHATTER = "INFO     app.store:store.py:41 wrote entry {} to the journal in 3 ms\n"
-CAPTURED_LOGS = {
-    "cargo_test": (
-        "running 1 test\ntest last ... FAILED\n\nfailures:\n\n---- last stdout ----\n",
-        CHATTER,
-        "thread 'last' panicked at src/lib.rs:9:5:\nboom\n\nfailures:\n    last\n\n"
-        "test result: FAILED. 0 passed; 1 failed; 0 ignored\n",
-    ),
-    "pytest": (
-        "F [100%]\n=== FAILURES ===\n___ test_last ___\ntests/test_store.py:9: in test_last\n"
-        "E   assert 1 == 2\n--- Captured log call ---\n",
-        CHATTER,
-        "=== short test summary info ===\nFAILED tests/test_store.py::test_last - assert 1 == 2\n"
-        "1 failed in 9.00s\n",
-    ),
-}
-
-
-def write_log(project: Path, evaluator: str, shape: Shape) -> None:
-    start, line, end = shape
-    with (project / "log").open("w") as log:
-        log.write(start)
-        log.writelines(line.format(i) for i in range(LOG_SIZE // len(line.format(100_000))))
-        log.write(end)
-    (project / "reflect.toml").write_text(f'[eval.{evaluator}]\ncommand = "cat log"\n')
 
 
 def evaluating(server: Server, project: Path, evaluator: str) -> Callable[[int], float]:
@@ -58,7 +29,8 @@ def evaluating(server: Server, project: Path, evaluator: str) -> Callable[[int],
 
 def rows_for(evaluator: str, filling: str, shape: Shape) -> Iterator[Row]:
     with empty_project() as project, empty_project() as other:
-        write_log(project, evaluator, shape)
+        write_log(project / "log", shape)
+        (project / "reflect.toml").write_text(f'[eval.{evaluator}]\ncommand = "cat log"\n')
         (other / "reflect.toml").symlink_to(project / "reflect.toml")
         with Server(project) as server, RustServer(other) as rust:
             samples = interleave(
@@ -75,6 +47,5 @@ def rows_for(evaluator: str, filling: str, shape: Shape) -> Iterator[Row]:
 
 
 def log_rows() -> Iterator[Row]:
-    for filling, shapes in (("passes", LARGE_LOGS), ("captured output", CAPTURED_LOGS)):
-        for evaluator, shape in shapes.items():
-            yield from rows_for(evaluator, filling, shape)
+    for evaluator, filling, shape in LARGE_LOGS:
+        yield from rows_for(evaluator, filling, shape)
