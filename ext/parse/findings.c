@@ -153,10 +153,11 @@ static bool fit_buckets(struct findings *findings) {
 
 bool findings_add(struct findings *findings, struct parser *parser) {
     struct draft *draft = &parser->draft;
-    if (draft->proof == PROOF_GUESS && !draft->message.size && !draft->test.size) {
+    bool lacks_a_part = !draft->message.size || (draft->line && !draft->file.size);
+    if (draft->proof == PROOF_GUESS && lacks_a_part && !draft->test.size) {
         return true;
     }
-    if (draft->line && draft->proof != PROOF_GUESS) {
+    if (draft->line) {
         draft->cause_rank = 0; /* with a place it is a diagnostic like any other */
     }
     if (!fit_buckets(findings)) {

@@ -84,6 +84,7 @@ struct block_of_lines {
     size_t serial; /* of its draft */
     int message_lines;
     bool follows_message;
+    bool has_cause; /* its message came from a line that states one */
 };
 
 struct parser {

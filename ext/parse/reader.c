@@ -149,6 +149,7 @@ static void note_text(struct log *log, const struct line *line, const struct par
     if (log->closer && log->closer->closed_at != log->position && !is_own && !line->is_harmless) {
         log->closer = NULL;
     }
+    log->lines_after_suspect += !line->is_harmless && !(taker && !is_taken && line->indent);
     log->is_cut |= marks_cut(line->body);
     log->text_lines += !span_starts(line->body, "> ") && !span_starts(line->body, "$ ");
     keep_line(&log->above, line->text);

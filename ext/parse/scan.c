@@ -128,9 +128,9 @@ int count_before(struct span text, const char *word) {
 int count_after(struct span text, const char *label) {
     struct span before;
     int count = 0;
-    return split_first(text, label, &before, &text) && span_take_int(&text, &count)
-               ? bounded_count(count)
-               : 0;
+    bool found = split_first(text, label, &before, &text);
+    text = span_trim_start(text);
+    return found && span_take_int(&text, &count) ? bounded_count(count) : 0;
 }
 
 static bool has_extension(struct span path) {
@@ -205,30 +205,79 @@ static bool is_host(struct span file) {
                : ends_with_any(file, LIST(".com", ".org", ".net", ".io", ".dev", ".local"));
 }
 
+/* Steps over a word, and leaves the mark that ends it. */
+static struct span take_word(struct span *text) {
+    size_t size = 0;
+    while (size < text->size && !strchr(" \t([<{\"'`=,", text->data[size])) {
+        size++;
+    }
+    struct span word = span_head(*text, size);
+    *text = span_from(*text, size);
+    return word;
+}
+
+/* Reads what follows a file's name in "file, line 1", "file: 1:", "file (1:2)" and their like. */
+static bool follows_file(struct span rest, bool has_colon, struct place *place) {
+    take_any(&rest, LIST("\"", "'", "`"));
+    take_any(&rest, LIST(",", ":"));
+    if (take_any(&rest, LIST(" line: ", " line ", " on line ", " at line ", " near line ",
+                             " (line ", " @ "))) {
+        bool found = span_take_int(&rest, &place->line);
+        if (take_any(&rest, LIST(", column ", ", col ", " column ", ":"))) {
+            span_take_int(&rest, &place->column);
+        }
+        return found;
+    }
+    struct span message;
+    if (has_colon && span_ends(rest, ")") && split_last(rest, " (", &message, &rest)) {
+        return span_take_int(&rest, &place->line) && span_take(&rest, ":") &&
+               span_take_int(&rest, &place->column);
+    }
+    return take_any(&rest, LIST(" (", " ", "(")) && span_take_int(&rest, &place->line) &&
+           take_any(&rest, LIST(":", ",")) && (span_take_int(&rest, &place->column) || has_colon);
+}
+
+/* "line 1 of file" */
+static bool precedes_file(struct span rest, struct place *place) {
+    if (!span_take(&rest, " ") || !span_take_int(&rest, &place->line) ||
+        !take_any(&rest, LIST(" of ", " in "))) {
+        return false;
+    }
+    span_take(&rest, "file ");
+    take_any(&rest, LIST("\"", "'", "`"));
+    place->file = take_word(&rest);
+    return drop_suffix(&place->file, ":") || drop_suffix(&place->file, ".") || place->file.size;
+}
+
+/* "/home/my" and "project/a.js" are one path. */
+static void join_folder(struct span before, struct span *file) {
+    if (span_starts(before, "/") && before.data + before.size + 1 == file->data &&
+        before.data[before.size] == ' ' && is_word(before, "/_-") && span_has(*file, "/") &&
+        ascii_is_alnum(file->data[0])) {
+        *file = (struct span){before.data, before.size + 1 + file->size};
+    }
+}
+
 bool find_place(struct span text, struct place *place) {
-    static const char *const separators = " \t([<{\"'`=,";
-    for (text = span_head(text, LONGEST_PATH); text.size;) {
-        size_t size = 0;
-        while (size < text.size && !strchr(separators, text.data[size])) {
-            size++;
-        }
-        struct span word = span_head(text, size);
-        struct span rest = span_from(text, size);
-        text = span_from(rest, 1);
-        if (take_place(&word, place) && !is_host(place->file)) {
-            return true;
-        }
+    struct span before = {0};
+    for (text = span_head(text, LONGEST_PATH); text.size; text = span_from(text, 1)) {
+        struct span word = take_word(&text);
         *place = (struct place){.file = word};
-        if (drop_suffix(&place->file, ":line") && span_take(&rest, " ") &&
-            span_take_int(&rest, &place->line)) {
+        bool found = false;
+        if (span_is(word, "line")) {
+            found = precedes_file(text, place);
+        } else if (drop_suffix(&place->file, ":line")) {
+            struct span rest = span_from(text, 1);
+            found = span_take_int(&rest, &place->line);
+        } else {
+            found = take_place(&word, place) ||
+                    follows_file(text, drop_suffix(&place->file, ":"), place);
+        }
+        if (found && looks_like_path(place->file) && !is_host(place->file)) {
+            join_folder(before, &place->file);
             return true;
         }
-        drop_suffix(&place->file, ":");
-        take_any(&rest, LIST("\"", "'"));
-        if (take_any(&rest, LIST(", line ", " line ", " on line ", ", at line ")) &&
-            span_take_int(&rest, &place->line) && looks_like_path(place->file)) {
-            return true;
-        }
+        before = word;
     }
     return false;
 }

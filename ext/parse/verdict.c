@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_SPACES_IN_SENTENCE = 3, LAST_LINES = 3 };
+enum { FEWEST_SPACES_IN_SENTENCE = 3, LAST_LINES = 5, PARAGRAPH_GAP = 3 };
 
 struct judgement {
     struct log *log;
@@ -31,11 +31,16 @@ static bool reported_failure(const struct parser *parser) {
            !(parser->failure_host && parser->failure_host->tests_ended_at > parser->failed_at);
 }
 
+static bool has_late_complaint(const struct judgement *judgement) {
+    const struct log *log = judgement->log;
+    return log->suspect_at > judgement->last_pass_at &&
+           log->lines_after_suspect <= LAST_LINES;
+}
+
 static bool ended_badly(const struct judgement *judgement) {
     const struct ending *ending = judgement->ending;
     const struct log *log = judgement->log;
-    bool ends_in_complaint = log->suspect_at > judgement->last_pass_at && !log->closer &&
-                             log->text_lines <= log->lines_before_suspect + LAST_LINES;
+    bool ends_in_complaint = has_late_complaint(judgement) && !log->closer;
     return ending->fault || (ending->has_exit_code && ending->exit_code != 0) || log->run_failed ||
            (!ending->has_exit_code && ends_in_complaint);
 }
@@ -114,6 +119,18 @@ static bool is_likely(const struct judgement *judgement, const struct finding *f
             !judgement->only);
 }
 
+/* Beside a crash, a runner that we don't know may have listed other failures. */
+static bool is_sure_or_likely(const struct judgement *judgement, const struct finding *finding) {
+    return is_likely(judgement, finding) && (finding->proof <= PROOF_CRASH || finding->diagnostic.line);
+}
+
+static bool is_placed_guess(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) ||
+           ((finding->diagnostic.line || finding->diagnostic.test) && !was_printed_by_test(finding) &&
+            finding->position > judgement->last_tally_at &&
+            finding->position > judgement->last_pass_at);
+}
+
 static bool is_guess_of_failed_tool(const struct judgement *judgement,
                                     const struct finding *finding) {
     return counts(judgement, finding) || reported_failure(finding->parser);
@@ -182,6 +199,11 @@ static void choose_cause(struct judgement *judgement, bool has_failed, enum proo
     const struct finding *best = NULL;
     for (size_t i = 0; i < causes->count; i++) {
         const struct finding *finding = causes->items[i];
+        const struct finding *before = i ? causes->items[i - 1] : NULL;
+        if (best && before && before->cause_rank == finding->cause_rank &&
+            finding->position - before->position <= PARAGRAPH_GAP) {
+            continue; /* it goes on from that line */
+        }
         bool is_recent =
             finding->proof == PROOF_FIRM ||
             (finding->position > judgement->last_pass_at &&
@@ -199,6 +221,15 @@ static void choose_cause(struct judgement *judgement, bool has_failed, enum proo
     }
 }
 
+static bool has_report(const struct judgement *judgement) {
+    for (size_t i = 0; i < judgement->count; i++) {
+        if (judgement->chosen[i]->proof == PROOF_FIRM || judgement->only) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The best evidence there is: the named tool's errors, else any tool's own report, else what was
  * logged, and for a failure that is still unexplained whatever was passed over. */
 static void choose_findings(struct judgement *judgement) {
@@ -209,7 +240,8 @@ static void choose_findings(struct judgement *judgement) {
     judgement->only = judgement->errors ? judgement->log->named : NULL;
     choose(judgement, is_firm_error);
     if (judgement->errors) {
-        choose(judgement, is_surely_counted);
+        bool is_open_ended = judgement->log->run_failed && !has_report(judgement);
+        choose(judgement, is_open_ended ? is_sure_or_likely : is_surely_counted);
     } else {
         choose(judgement, has_failed ? is_likely : counts);
     }
@@ -221,6 +253,9 @@ static void choose_findings(struct judgement *judgement) {
     }
     if (!judgement->errors && has_failed) {
         choose(judgement, is_guess_of_failed_tool);
+    }
+    if (!judgement->errors && has_failed) {
+        choose(judgement, is_placed_guess);
     }
     if (!judgement->errors && has_failed) {
         choose_cause(judgement, has_failed, PROOF_GUESS);
@@ -295,7 +330,7 @@ static void explain_failures(struct judgement *judgement, struct diagnostic *dia
     const struct log *log = judgement->log;
     const char *evaluator = log->named ? log->named->format->name : judgement->report->evaluator;
     bool was_explained = judgement->errors > 0;
-    bool has_cause = judgement->cause != NULL;
+    bool has_cause = judgement->cause || log->by_format[log->catalog->fallback->number]->has_errors;
     for (const struct parser *parser = log->parsers; parser; parser = parser->next) {
         bool is_unexplained =
             was_explained ? parser->counted && !judgement->only && !has_cause : !judgement->errors;
@@ -410,7 +445,8 @@ static void conclude(struct judgement *judgement) {
     report->is_recognised |= judgement->count > 0 || judgement->log->run_failed;
     const struct log *log = judgement->log;
     bool is_doubtful = totals.is_unfinished || totals.ran_no_test || log->skipped_regex;
-    bool has_closing_report = (log->closer || log->paused) && !is_doubtful;
+    bool has_closing_report =
+        (log->closer || log->paused) && !is_doubtful && !has_late_complaint(judgement);
     if (judgement->errors) {
         report->verdict = VERDICT_FAILED;
     } else if (!log->unreadable && (judgement->ending->has_exit_code || has_closing_report)) {

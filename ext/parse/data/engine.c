@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-enum { LONGEST_MATCHED = 4096, USUAL_MESSAGE_LINES = 4, MOST_UNSURE_LINES = 40 };
+enum { LONGEST_MATCHED = 4096, USUAL_MESSAGE_LINES = 4, MOST_UNSURE_LINES = 40, MOST_TITLE_LINES = 5 };
 
 /* What a `context` line held, for the diagnostics after it. */
 struct context {
@@ -145,7 +145,9 @@ static bool begin_diagnostic(struct parser *parser, const struct line_pattern *p
         (heading && !any_matches(log, heading, field_span(&log->heading), captures))) {
         return false;
     }
-    if (parser->context) {
+    /* The fallback's file is only a guess, and is for lines that give a number. */
+    if (parser->context &&
+        (parser->format != log->catalog->fallback || captures->numbers[GROUP_LINE])) {
         add_context(parser->context, captures);
     }
     struct draft *draft =
@@ -163,7 +165,8 @@ static bool begin_diagnostic(struct parser *parser, const struct line_pattern *p
     draft->mention = pattern->role == ROLE_FAILED_TEST ? MENTION_LIST : MENTION_NONE;
     add_test(draft, entry, captures->texts[GROUP_TEST]);
     draft->cause_rank = pattern->role == ROLE_CAUSE ? pattern->rank + 1 : 0;
-    bool is_trusted = entry->proof == PROOF_GUESS && parser->is_named && !draft->cause_rank;
+    bool is_trusted = entry->proof == PROOF_GUESS && parser->is_named && !draft->cause_rank &&
+                      (draft->message.size || parser->format != log->catalog->fallback);
     draft->proof = is_trusted ? PROOF_LOGGED : entry->proof;
     draft->is_misuse = entry->is_misuse;
     set_severity(draft, entry->severity);
@@ -242,6 +245,9 @@ static bool continue_block(struct parser *parser, const struct line *line) {
     set_severity(draft, span_trim(captures.texts[GROUP_SEVERITY]));
     continue_message(parser, &captures);
     continue_place(draft, place_of(&captures));
+    draft->is_misuse &= !captures.numbers[GROUP_LINE]; /* the fault is in a file */
+    /* A place before the message is where the test starts. A frame is better. */
+    draft->is_in_library |= draft->proof == PROOF_GUESS && draft->test.size && !draft->message.size;
     return true;
 }
 
@@ -294,7 +300,7 @@ static void note_line(struct parser *parser, struct line *line) {
             parser->is_partial |= pattern->role == ROLE_STOPPED;
             if (pattern->role == ROLE_SUSPECT && !parser->log->running) {
                 parser->log->suspect_at = parser->log->position;
-                parser->log->lines_before_suspect = parser->log->text_lines;
+                parser->log->lines_after_suspect = 0;
             }
             if (pattern->role == ROLE_CONTEXT) {
                 keep_context(parser, &captures);
@@ -323,14 +329,36 @@ static bool names_block(struct parser *parser, const struct captures *captures) 
 }
 
 /* Some tools give the test or the place first, and the cause on a later line. */
-static bool explains_block(struct parser *parser, const struct entry *entry,
+static bool explains_block(struct parser *parser, const struct line_pattern *pattern,
                            const struct captures *captures) {
     struct draft *draft = &parser->draft;
-    if (!is_in_error(parser) || draft->message.size) {
+    const struct entry *entry = pattern->entry;
+    bool is_cause = pattern->role == ROLE_CAUSE;
+    bool is_guess = draft->proof == PROOF_GUESS;
+    if (!is_in_error(parser)) {
+        return false;
+    }
+    if (!is_cause) { /* under a bare place, "✖ text" is no test */
+        bool is_message = is_guess && entry->proof == PROOF_GUESS && draft->line &&
+                          !draft->message.size && !draft->test.size &&
+                          captures->texts[GROUP_TEST].size && !captures->numbers[GROUP_LINE];
+        if (is_message) {
+            field_set(&draft->message, captures->texts[GROUP_TEST]);
+        }
+        return is_message;
+    }
+    bool is_better = is_guess && draft->test.size && entry->proof != PROOF_GUESS &&
+                     !parser->block.has_cause &&
+                     parser->log->position <= draft->position + MOST_TITLE_LINES;
+    if (draft->message.size && !is_better) {
         return false;
     }
     fill(&draft->message, entry->message, captures, GROUP_MESSAGE);
-    draft->proof = draft->line && entry->proof < draft->proof ? entry->proof : draft->proof;
+    parser->block.has_cause = parser->block.follows_message = true;
+    parser->block.message_lines = 1;
+    if ((draft->line || draft->test.size) && entry->proof < draft->proof) {
+        draft->proof = entry->proof;
+    }
     return true;
 }
 
@@ -341,7 +369,7 @@ static bool take_line(struct parser *parser, struct line_pattern *pattern, struc
     }
     if (pattern->role <= ROLE_CAUSE) {
         return (pattern->role == ROLE_FAILED_TEST && names_block(parser, &captures)) ||
-               (pattern->role == ROLE_CAUSE && explains_block(parser, pattern->entry, &captures)) ||
+               explains_block(parser, pattern, &captures) ||
                begin_diagnostic(parser, pattern, &captures);
     }
     if (pattern->role == ROLE_IGNORE) {

@@ -100,6 +100,8 @@ static struct span take_escape(struct reading *reading) {
     }
     if (strchr("xpP", c) && span_take(&reading->rest, "{")) {
         span_take_until(&reading->rest, '}');
+    } else if (c == 'k' && span_take(&reading->rest, "<")) {
+        span_take_until(&reading->rest, '>');
     } else {
         reading->gave_up |= !strchr("SwWDh", c);
     }

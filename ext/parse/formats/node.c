@@ -7,6 +7,7 @@ enum { MOST_MESSAGE_LINES = 3, EXCERPT_LINES = 5 };
 struct node {
     enum block block;
     int message_lines;
+    bool has_error; /* the TAP block has that key, so its values need not stand in */
     bool in_recap;        /* past "failing tests:" */
     size_t result_indent; /* of the last result */
     size_t key_indent;    /* of the keys in a TAP block */
@@ -48,6 +49,10 @@ static bool begin_error(struct parser *parser, struct line *line) {
     if (has_origin) {
         draft_ascend(draft, &(struct place){field_span(&node->origin), node->origin_line, 0});
     }
+    struct place place;
+    if (!draft->line && span_starts(text, "SyntaxError") && find_place(text, &place)) {
+        draft_set_place(draft, &place);
+    }
     node->caret_at = node->origin_at = 0;
     begin_block(node, IN_MESSAGE);
     node->message_lines = span_ends(text, ":") ? 1 : MOST_MESSAGE_LINES;
@@ -87,6 +92,7 @@ static void read_tap_key(struct parser *parser, struct span body) {
     struct draft *draft = &parser->draft;
     struct place place;
     node->block = IN_TAP;
+    node->has_error |= span_starts(body, "error: ");
     if (span_is(body, "...")) {
         node->block = IN_NOTHING;
     } else if (span_is(body, "failureType: 'subtestsFailed'")) {
@@ -99,13 +105,16 @@ static void read_tap_key(struct parser *parser, struct span body) {
         draft_ascend(draft, &place);
     } else if (span_is(body, "error: |-")) {
         begin_block(node, IN_TAP_ERROR);
-    } else if (span_take(&body, "error: ")) {
+    } else if (span_take(&body, "error: ") ||
+               (span_take(&body, "message: ") && !span_is(body, "failed") && !draft->message.size)) {
         field_set(&draft->message, unquoted(body));
     } else if (span_take(&body, "name: ")) { /* as the spec reporter words it */
         struct field message = draft->message;
         field_set(&draft->message, unquoted(body));
         field_add(&draft->message, ": ", field_span(&message));
-    } else if (span_is(body, "stack: |-")) {
+    } else if (starts_with_any(body, LIST("expected: ", "actual: ", "actual  : ")) && !node->has_error) {
+        add_message_line(parser, body);
+    } else if (span_starts(body, "stack: |")) {
         node->block = IN_TAP_STACK;
     }
 }
@@ -135,11 +144,12 @@ static bool read_tap_block(struct parser *parser, const struct line *line) {
         node->block = IN_NOTHING;
         return false;
     }
-    if (line->indent == node->key_indent) {
+    if (line->indent == node->key_indent || node->block == IN_TAP) {
         read_tap_key(parser, body);
     } else if (node->block == IN_TAP_ERROR) {
         add_message_line(parser, body);
     } else if (node->block == IN_TAP_STACK) {
+        span_take(&body, "at ");
         split_first(body, " (", &function, &body);
         if (take_place(&body, &place)) {
             draft_ascend(&parser->draft, &place);
@@ -157,6 +167,7 @@ static bool read_result(struct parser *parser, const struct line *line) {
         draft_begin_test(parser, MENTION_NONE, body)->is_open =
             !has_any(body, LIST("# TODO", "# SKIP"));
         node->key_indent = line->indent + 2;
+        node->has_error = false;
         begin_block(node, IN_TAP);
     } else if (span_ends(body, " failing tests:") && take_garbled_mark(&body)) {
         node->in_recap = true;
@@ -188,6 +199,11 @@ static bool read_result(struct parser *parser, const struct line *line) {
 static bool read_count(struct parser *parser, struct span text) {
     struct node *node = parser->state;
     struct span rest = text;
+    if (span_is(text, "# ok") && node->passed) { /* tape counts no failures when it has none */
+        tests_tally(parser, node->passed, 0, text);
+        node->passed = 0;
+        return true;
+    }
     if (!(span_take(&rest, "# ") || take_garbled_mark(&rest)) ||
         !ascii_is_digit(text.data[text.size - 1])) {
         return false;
@@ -198,6 +214,7 @@ static bool read_count(struct parser *parser, struct span text) {
     } else if (span_starts(rest, "fail ")) {
         tests_tally(parser, node->passed, count_after(rest, "fail "), rest);
         node->in_recap = false;
+        node->passed = 0;
     } else if (span_starts(rest, "cancelled ") && count_after(rest, "cancelled ")) {
         tool_failed(parser, rest);
     } else {
