@@ -16,10 +16,10 @@ struct log {
     struct parser *paused;     /* whose last line, with nothing after it, left no work open */
     struct findings findings;
     size_t position;
-    size_t suspect_at; /* the last line that sounds like a failure */
+    size_t suspect_at;          /* the last line that sounds like a failure */
     size_t lines_after_suspect; /* without its details and harmless ones */
-    struct field above;                      /* the last line with text */
-    struct field heading; /* the last line without indentation that no format took */
+    struct field above;         /* the last line with text */
+    struct field heading;       /* the last line without indentation that no format took */
     bool run_failed;
     bool failed_outside_tests; /* so no test can have merely printed it */
     /* Workspace runners mix the lines of several tasks. Each is known by a hash of its prefix. */

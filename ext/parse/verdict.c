@@ -33,8 +33,7 @@ static bool reported_failure(const struct parser *parser) {
 
 static bool has_late_complaint(const struct judgement *judgement) {
     const struct log *log = judgement->log;
-    return log->suspect_at > judgement->last_pass_at &&
-           log->lines_after_suspect <= LAST_LINES;
+    return log->suspect_at > judgement->last_pass_at && log->lines_after_suspect <= LAST_LINES;
 }
 
 static bool ended_badly(const struct judgement *judgement) {
@@ -121,13 +120,14 @@ static bool is_likely(const struct judgement *judgement, const struct finding *f
 
 /* Beside a crash, a runner that we don't know may have listed other failures. */
 static bool is_sure_or_likely(const struct judgement *judgement, const struct finding *finding) {
-    return is_likely(judgement, finding) && (finding->proof <= PROOF_CRASH || finding->diagnostic.line);
+    return is_likely(judgement, finding) &&
+           (finding->proof <= PROOF_CRASH || finding->diagnostic.line);
 }
 
 static bool is_placed_guess(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) ||
-           ((finding->diagnostic.line || finding->diagnostic.test) && !was_printed_by_test(finding) &&
-            finding->position > judgement->last_tally_at &&
+           ((finding->diagnostic.line || finding->diagnostic.test) &&
+            !was_printed_by_test(finding) && finding->position > judgement->last_tally_at &&
             finding->position > judgement->last_pass_at);
 }
 

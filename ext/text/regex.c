@@ -96,10 +96,9 @@ static int report(int fault, struct error *error) {
 
 int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_kind kind,
                   struct regex **regex, struct error *error) {
-    enum {
-        UTF = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF,
-        NAMED = PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE
-    };
+    /* Not PCRE2_MATCH_INVALID_UTF: with it the machine code of PCRE2 10.42 takes no character
+     * beyond ASCII for \S, \W or \D, so results would change as a regex grew hot. */
+    enum { UTF = PCRE2_UTF, NAMED = PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE };
     static const uint32_t options_by_kind[] = {
         [REGEX_BUILT_IN] = PCRE2_CASELESS | PCRE2_MULTILINE,
         [REGEX_CUSTOM] = UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT,
@@ -141,6 +140,10 @@ int regex_search(struct regex *regex, struct span text, bool *found, struct erro
         (void)pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE); /* else it stays interpreted */
     }
     int result = run(regex, text, 0);
+    if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21) {
+        text = span_head(text, pcre2_get_startchar(regex->engine->match));
+        result = run(regex, text, 0);
+    }
     if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
         result = run(regex, text, PCRE2_NO_JIT);
     }

@@ -55,7 +55,11 @@ WARNINGS = {
 
 LARGE_LOGS = [
     (evaluator, filling, shape)
-    for filling, shapes in (("passes", PASSES), ("captured output", CAPTURED), ("warnings", WARNINGS))
+    for filling, shapes in (
+        ("passes", PASSES),
+        ("captured output", CAPTURED),
+        ("warnings", WARNINGS),
+    )
     for evaluator, shape in shapes.items()
 ]
 

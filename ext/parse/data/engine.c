@@ -2,7 +2,12 @@
 
 #include "base/utf8.h"
 
-enum { LONGEST_MATCHED = 4096, USUAL_MESSAGE_LINES = 4, MOST_UNSURE_LINES = 40, MOST_TITLE_LINES = 5 };
+enum {
+    LONGEST_MATCHED = 4096,
+    USUAL_MESSAGE_LINES = 4,
+    MOST_UNSURE_LINES = 40,
+    MOST_TITLE_LINES = 5
+};
 
 /* What a `context` line held, for the diagnostics after it. */
 struct context {

@@ -7,7 +7,7 @@ enum { MOST_MESSAGE_LINES = 3, EXCERPT_LINES = 5 };
 struct node {
     enum block block;
     int message_lines;
-    bool has_error; /* the TAP block has that key, so its values need not stand in */
+    bool has_error;       /* the TAP block has that key, so its values need not stand in */
     bool in_recap;        /* past "failing tests:" */
     size_t result_indent; /* of the last result */
     size_t key_indent;    /* of the keys in a TAP block */
@@ -105,14 +105,15 @@ static void read_tap_key(struct parser *parser, struct span body) {
         draft_ascend(draft, &place);
     } else if (span_is(body, "error: |-")) {
         begin_block(node, IN_TAP_ERROR);
-    } else if (span_take(&body, "error: ") ||
-               (span_take(&body, "message: ") && !span_is(body, "failed") && !draft->message.size)) {
+    } else if (span_take(&body, "error: ") || (span_take(&body, "message: ") &&
+                                               !span_is(body, "failed") && !draft->message.size)) {
         field_set(&draft->message, unquoted(body));
     } else if (span_take(&body, "name: ")) { /* as the spec reporter words it */
         struct field message = draft->message;
         field_set(&draft->message, unquoted(body));
         field_add(&draft->message, ": ", field_span(&message));
-    } else if (starts_with_any(body, LIST("expected: ", "actual: ", "actual  : ")) && !node->has_error) {
+    } else if (starts_with_any(body, LIST("expected: ", "actual: ", "actual  : ")) &&
+               !node->has_error) {
         add_message_line(parser, body);
     } else if (span_starts(body, "stack: |")) {
         node->block = IN_TAP_STACK;

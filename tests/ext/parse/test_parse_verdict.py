@@ -232,7 +232,7 @@ def test_a_configured_evaluator_uses_its_parser_and_its_rules(db):
         id = "docs-dead-link"
         category = "lint"
     """
-    log = "guide.md:3: dead link"
+    log = "guide.md:3: href = dead link"
     assert report(db, "docs", log)["passed"] is None
     value(db, "SELECT reflect_configure(?)", config)
     assert errors(db, "docs", log, "line", "pattern_id") == [(3, "docs-dead-link")]
