@@ -35,7 +35,6 @@ static void show_remedy(struct command_context *command, const struct json *reme
     screen_move_to(screen, FIELD_MARGIN);
     screen_say(screen, STYLE_BOLD, "What worked before: %s", text_of(remedy, "fix").data);
     screen_field(screen, FIELD_MARGIN, "   after", STYLE_PLAIN, text_of(remedy, "command"));
-    screen_field(screen, FIELD_MARGIN, "   stale", STYLE_WARNING, text_of(remedy, "stale"));
     screen_move_to(screen, FIELD_MARGIN);
     screen_say(screen, STYLE_DIM, "%s", remedy_record_phrase(command, remedy).data);
 }

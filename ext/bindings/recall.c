@@ -123,6 +123,7 @@ static int search_by_text(struct sql_call *call, struct request *request) {
         code = give_lesson(call, found.items[i], found.items[i]->score);
         sql_give_int(call, has_tags);
         give_state(call, found.items[i]);
+        sql_give_int(call, found.items[i]->is_clear);
     }
     return code;
 }
@@ -268,7 +269,7 @@ static const struct sql_function functions[] = {
 };
 
 static const struct sql_table tables[] = {
-    {"reflect_recall", LESSON_COLUMNS "has_tags" STATE_COLUMNS,
+    {"reflect_recall", LESSON_COLUMNS "has_tags" STATE_COLUMNS ", is_clear",
      "for_query, with_tags, at_most, in_scope", 1, recall_table},
     {"reflect_known_lessons", LESSON_COLUMNS "has_tags, matched_by, fingerprint" STATE_COLUMNS,
      "for_signals, with_tags, at_most, in_scope, written_before", 1, known_lessons_table},

@@ -31,6 +31,7 @@ struct candidate {
     double keyword_points;
     double relevance; /* points above the floor */
     double score;     /* from 0 to 1 */
+    bool is_clear;    /* fits well enough to be shown unasked */
 };
 
 struct candidate_filter {

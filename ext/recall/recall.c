@@ -24,12 +24,19 @@ enum {
 };
 
 /* In points of relevance. */
-static const double near_tie = 1.5;  /* the floor does not part the best lesson from its equals */
+static const double near_miss = 1.5; /* no lesson is given from further below the floor */
 static const double outclassed = 6;  /* this far behind the best, a lesson is noise... */
 static const double clear_match = 3; /* ...unless it is this far above the floor */
 static const double keyword_sentence_penalty = 0.8;
 static const double semantic_sentence_penalty = 1.4;
 static const double second_opinion_penalty = 3; /* when the whole query has found something */
+
+struct margins {
+    double near_tie;    /* in points: the floor does not part the best lesson from its equals */
+    double clear_score; /* a larger store has more chance matches */
+};
+static const struct margins small_store_margins = {4.5, 0.508};
+static const struct margins large_store_margins = {1.5, 0.63};
 
 /* One text searched for. */
 struct pass {
@@ -126,15 +133,17 @@ static double fused_ranks(const struct candidates *candidates, const struct cand
     return (bias + 1) / 2 * (1 / (bias + by_keyword) + 1 / (bias + by_meaning));
 }
 
-static double least_relevance(double best) {
+static double least_relevance(double best, double near_tie) {
     if (best > outclassed) {
         return fmin(best - outclassed, clear_match);
     }
-    return best >= 0 ? fmin(0, best - near_tie) : 0;
+    return best >= 0 ? fmin(0, fmax(best - near_tie, -near_miss)) : 0;
 }
 
 static void keep_relevant(const struct pass *pass, struct candidates *found) {
     bool fuses_ranks = pass->uses_model && pass->search->session->config.fusion == FUSION_RRF;
+    struct margins margins =
+        pass->lesson_count <= SMALL_STORE_LESSONS ? small_store_margins : large_store_margins;
     double best[2] = {-INFINITY, -INFINITY}; /* of this project, and of others */
     for (size_t i = 0; i < pass->candidates.count; i++) {
         struct candidate *candidate = pass->candidates.items[i];
@@ -145,12 +154,13 @@ static void keep_relevant(const struct pass *pass, struct candidates *found) {
     }
     for (size_t i = 0; i < pass->candidates.count; i++) {
         struct candidate *candidate = pass->candidates.items[i];
-        if (candidate->relevance < least_relevance(best[candidate->is_foreign])) {
+        if (candidate->relevance < least_relevance(best[candidate->is_foreign], margins.near_tie)) {
             continue;
         }
-        candidate->score = confidence_factor(candidate->confidence) *
-                           (fuses_ranks ? fused_ranks(&pass->candidates, candidate)
-                                        : relevance_score(candidate->relevance));
+        double trust = confidence_factor(candidate->confidence);
+        double score = trust * relevance_score(candidate->relevance);
+        candidate->is_clear = score >= margins.clear_score;
+        candidate->score = fuses_ranks ? trust * fused_ranks(&pass->candidates, candidate) : score;
         struct candidate **known = candidates_find(found, candidate->seq);
         if (!known) {
             candidates_add(found, pass->search->arena, candidate);

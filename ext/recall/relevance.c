@@ -4,7 +4,29 @@
 
 #include <math.h>
 
-enum { PHRASE_WIDTH = 5, SPELLING_WIDTH = 3, LONGEST_COMPARED = 4096, CROWD_RANK = 10 };
+enum {
+    PHRASE_WIDTH = 5,
+    SPELLING_WIDTH = 3,
+    LONGEST_COMPARED = 4096,
+    CROWD_RANK = 10,
+    RIVAL_RANK = 3,
+    /* Below these the gate has not been measured, and would open for any one shared word. */
+    FEWEST_LESSONS = 20,
+    FEWEST_WORDS = 11,
+};
+
+/* In a small store a lesson may also pass on the sum of its evidence. Shares of the query would
+ * punish each chatty word of a real prompt, which has only one or two words of its lesson. */
+struct gate {
+    double base;
+    double per_evidence; /* BM25, not divided by the query's maximum */
+    double per_cosine;
+    double per_matched_log;
+    double per_rival_evidence; /* words that several lessons share single out none */
+    double per_store_digit;
+    double per_length_log;
+    double per_query_log;
+};
 
 struct weights {
     double features[FEATURE_COUNT];
@@ -14,7 +36,12 @@ struct weights {
     double per_store_digit; /* a larger store has more chance matches */
     double per_crowd_point; /* so has a query that many lessons fit a little */
     double per_matched_log; /* lowers it: several shared words are rarely chance */
+    double per_distance;    /* raises it in a large store when no lesson is near in meaning */
+
+    struct gate gate;
 };
+
+static const double same_topic_cosine = 0.45;
 
 static const struct weights keyword_weights = {
     .features = {[FEATURE_WORDS] = 13,
@@ -26,6 +53,13 @@ static const struct weights keyword_weights = {
     .per_store_digit = 1.5,
     .per_crowd_point = 0.15,
     .per_matched_log = 3.2,
+    .gate = {.base = 10.3,
+             .per_evidence = 1.8,
+             .per_matched_log = 2.5,
+             .per_rival_evidence = -0.9,
+             .per_store_digit = -3.6,
+             .per_length_log = -2.2,
+             .per_query_log = -2.1},
 };
 
 static const struct weights semantic_weights = {
@@ -34,6 +68,14 @@ static const struct weights semantic_weights = {
     .floor = 3.58,
     .per_store_digit = 0.9,
     .per_crowd_point = 0.3,
+    .per_distance = 10,
+    .gate = {.base = 2.46,
+             .per_evidence = 1.4,
+             .per_cosine = 19,
+             .per_rival_evidence = -0.6,
+             .per_store_digit = -3.6,
+             .per_length_log = -1.1,
+             .per_query_log = -1.1},
 };
 
 /* Large, and not zeroed: a new process pays for every page that it touches. */
@@ -143,25 +185,66 @@ static double points(const struct weights *weights, const struct candidate *cand
     return sum;
 }
 
+/* `leaders` holds the highest values so far, falling. */
+static void rank_among(double *leaders, size_t count, double value) {
+    for (size_t rank = 0; rank < count; rank++) {
+        double lower = fmin(value, leaders[rank]);
+        leaders[rank] = fmax(value, leaders[rank]);
+        value = lower;
+    }
+}
+
 static double floor_for(const struct weights *weights, const struct query *query,
                         int64_t lesson_count, const struct candidates *candidates) {
-    double leaders[CROWD_RANK] = {0}; /* falling */
+    double leaders[CROWD_RANK] = {0};
+    double nearest = 0;
     const struct candidate *best = candidates->items[0];
     for (size_t i = 0; i < candidates->count; i++) {
         double value = points(weights, candidates->items[i]);
         best = value > leaders[0] ? candidates->items[i] : best;
-        for (size_t rank = 0; rank < CROWD_RANK; rank++) {
-            double lower = fmin(value, leaders[rank]);
-            leaders[rank] = fmax(value, leaders[rank]);
-            value = lower;
-        }
+        rank_among(leaders, CROWD_RANK, value);
+        nearest = fmax(nearest, candidates->items[i]->features[FEATURE_COSINE]);
     }
     double floor = weights->floor +
                    weights->per_store_digit * log10(fmin(fmax((double)lesson_count, 1), 1000)) +
                    weights->per_crowd_point * leaders[CROWD_RANK - 1] -
                    weights->per_matched_log * log(matched_terms(query, &best->matches) + 0.5);
+    /* In a small store the gate makes up for a floor that is up to a point higher. */
+    floor += lesson_count <= SMALL_STORE_LESSONS
+                 ? fmin(1, (double)lesson_count / FEWEST_LESSONS)
+                 : weights->per_distance * fmax(0, same_topic_cosine - nearest);
     /* A lesson with every word asked for always passes, however short or common the words. */
     return query_coverage(query, &best->matches) < 1 ? floor : fmin(floor, points(weights, best));
+}
+
+static const struct weights *weights_for(const struct candidate *candidate) {
+    return candidate->has_vector ? &semantic_weights : &keyword_weights;
+}
+
+static void open_gate(const struct query *query, int64_t lesson_count,
+                      const struct candidates *candidates) {
+    double most_evidence = 0;
+    for (size_t i = 0; i < query->count; i++) {
+        most_evidence += query->terms[i].weight;
+    }
+    double shares[RIVAL_RANK] = {0};
+    for (size_t i = 0; i < candidates->count; i++) {
+        rank_among(shares, RIVAL_RANK, candidates->items[i]->features[FEATURE_WORDS]);
+    }
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct candidate *candidate = candidates->items[i];
+        const struct gate *gate = &weights_for(candidate)->gate;
+        const double *features = candidate->features;
+        double above =
+            gate->base + gate->per_evidence * most_evidence * features[FEATURE_WORDS] +
+            gate->per_cosine * features[FEATURE_COSINE] +
+            gate->per_matched_log * log(matched_terms(query, &candidate->matches) + 0.5) +
+            gate->per_rival_evidence * most_evidence * shares[RIVAL_RANK - 1] +
+            gate->per_store_digit * log10(fmax((double)lesson_count, FEWEST_LESSONS)) +
+            gate->per_length_log * fmax(features[FEATURE_LENGTH], log(FEWEST_WORDS + 1)) +
+            gate->per_query_log * log((double)query->count + 1);
+        candidate->relevance = fmax(candidate->relevance, above);
+    }
 }
 
 void relevance_judge(const struct query *query, struct span text, int64_t lesson_count,
@@ -185,6 +268,9 @@ void relevance_judge(const struct query *query, struct span text, int64_t lesson
         candidate->relevance = candidate->has_vector
                                    ? points(&semantic_weights, candidate) - semantic_floor
                                    : candidate->keyword_points - keyword_floor;
+    }
+    if (lesson_count <= SMALL_STORE_LESSONS) {
+        open_gate(query, lesson_count, candidates);
     }
 }
 

@@ -3,6 +3,8 @@
 
 #include "recall/candidates.h"
 
+enum { SMALL_STORE_LESSONS = 300 }; /* at most */
+
 /* Sets each candidate's features, keyword_points and relevance. There must be at least one. */
 void relevance_judge(const struct query *query, struct span text, int64_t lesson_count,
                      const struct candidates *candidates);

@@ -3,7 +3,8 @@ SELECT printf('%d stale, naming a path that is gone: %s', max(total),
         group_concat(printf('%s (%s)', substr(id, -8), missing_path), ', ')),
     'reflect list --stale, then reflect edit ID or reflect forget ID'
 FROM (SELECT *, count(*) OVER () AS total FROM (
-    SELECT id, missing_path FROM stale_lessons) LIMIT 5)
+    SELECT id, missing_path FROM stale_lessons UNION ALL SELECT id, missing_path FROM stale_remedies)
+    LIMIT 5)
 HAVING count(*);
 
 SELECT printf('%d with tags that are no JSON array of strings: %s', max(total),

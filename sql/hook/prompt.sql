@@ -3,4 +3,4 @@
 SELECT id AS subject,
     printf('A lesson recorded for a similar task (id %s, confidence %.2f): %!.520s%s',
         substr(id, -8), confidence, replace(lesson, char(10), ' '), caveat) AS text
-FROM reflect_recall(:prompt, NULL, 1, 'project') WHERE score >= 0.63;
+FROM reflect_recall(:prompt, NULL, 1, 'project') WHERE is_clear;

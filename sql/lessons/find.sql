@@ -8,7 +8,9 @@ matches AS MATERIALIZED (
     FROM (
         SELECT id, 'lesson' AS kind FROM reflections WHERE NOT EXISTS (SELECT 1 FROM whole)
         UNION ALL
-        SELECT id, 'personal' FROM reflect_personal_lessons)
+        SELECT id, 'personal' FROM reflect_personal_lessons
+        UNION ALL
+        SELECT id, 'remedy' FROM remedy_log)
     WHERE ?1 <> '' AND instr(lower(id), lower(?1))
     UNION ALL
     SELECT id, 'lesson', 3 FROM whole),

@@ -42,7 +42,7 @@ watched AS (
             WHERE pattern_id = p.id AND coalesce(project = reflect_project(), true)))
     ORDER BY closeness, occurrences DESC LIMIT 5)
 
-SELECT json_object(
+SELECT json_remove(json_object(
     'reflections', json_group_array(json_object(
         'reflection', json((
             SELECT json_patch(json_object(
@@ -69,6 +69,10 @@ SELECT json_object(
                     'true'
                 FROM reflect_personal_lessons WHERE id = found.id))),
         'relevance_score', score)),
+    'remedies', json((
+        SELECT json_group_array(json_object('id', id, 'error', error, 'command', command,
+            'fix', fix || caveat, 'times_worked', times_worked, 'times_failed', times_failed))
+        FROM report, reflect_known_remedies(report.json))),
     'patterns_to_watch', json((
         SELECT json_group_array(json((SELECT object FROM pattern_objects WHERE id = watched.id)))
         FROM watched)),
@@ -76,5 +80,5 @@ SELECT json_object(
         iif(min(has_tags) = 0, 'No relevant lesson has all the tags, so these have some or none. ', '')
         || coalesce('Searched by keyword only, as the semantic model cannot be used: '
             || reflect_semantic_fault(), '')), '')
-) AS result
+), iif(trim(:error) <> '', '$.nothing', '$.remedies')) AS result
 FROM found;

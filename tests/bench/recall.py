@@ -6,6 +6,7 @@ import os
 import random
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +21,7 @@ Search = Callable[[sqlite3.Connection, str], list[str]]
 SETS = ("agent-reflections", "task-paraphrase", "error-messages")
 FOREIGN_TO = {"agent-reflections": "error-messages", "error-messages": "agent-reflections"}
 SEMANTIC = "[storage]\nbackend = 'semantic'\n"
+PROMPT_HOOK = (ROOT / "sql/hook/prompt.sql").read_text()
 
 
 def read(name: str, part: str) -> list[Record]:
@@ -70,11 +72,7 @@ def by_recall_within_chatter(db: sqlite3.Connection, query: str) -> list[str]:
 
 def by_prompt_hook(db: sqlite3.Connection, query: str) -> list[str]:
     """The one lesson, if any, that the hook would show for this prompt."""
-    threshold = (ROOT / "sql/hook/prompt.sql").read_text().split(";")[0]
-    found = db.execute(
-        "SELECT id FROM reflect_recall(?, NULL, 1) WHERE score >= ?", (query, value(db, threshold))
-    )
-    return [row[0] for row in found]
+    return [row["subject"] for row in db.execute(PROMPT_HOOK, {"prompt": query})]
 
 
 def by_plain_bm25(db: sqlite3.Connection, query: str) -> list[str]:
@@ -96,15 +94,22 @@ class Outcome:
     foreign_silences: list[bool]
 
 
+def wanted_ids(db: sqlite3.Connection, query: Record) -> set[str]:
+    """A lesson that was merged into another counts as that one."""
+    sql = "SELECT lesson_id FROM lesson_writes WHERE write_id = ?"
+    return {value(db, sql, key) for key in query["relevant"]}
+
+
+def reciprocal_rank(found: list[str], wanted: set[str]) -> float:
+    return next((1 / rank for rank, key in enumerate(found, 1) if key in wanted), 0)
+
+
 def measure(db: sqlite3.Connection, name: str, search: Search) -> Outcome:
-    survivor = {row[0]: row[1] for row in db.execute("SELECT * FROM lesson_writes")}
     outcome = Outcome([], [], [])
     for query in read(name, "queries"):
         found = search(db, query["query"])
-        wanted = {survivor[key] for key in query["relevant"]}
-        ranks = [rank for rank, key in enumerate(found, 1) if key in wanted]
-        if wanted:
-            outcome.reciprocal_ranks.append(1 / ranks[0] if ranks else 0)
+        if wanted := wanted_ids(db, query):
+            outcome.reciprocal_ranks.append(reciprocal_rank(found, wanted))
         else:
             outcome.unrelated_silences.append(not found)
     if name in FOREIGN_TO:
@@ -125,6 +130,31 @@ def report(title: str, stores: dict[str, sqlite3.Connection], search: Search) ->
         f" | {mean(foreign):.1%} ({foreign[0]:.0%} / {foreign[1]:.0%}) |",
         flush=True,
     )
+
+
+def report_project_rules(title: str, config: str) -> None:
+    """Each project has a store of its own. The hook sees the prompts, and not the errors."""
+    stores: dict[str, sqlite3.Connection] = defaultdict(lambda: new_store(config))
+    for lesson in read("project-rules", "lessons"):
+        add(stores[lesson["project"]], lesson["key"], lesson)
+    ranks, silences, hook_hits, hook_silences, shown_are_right = [], [], [], [], []
+    for query in read("project-rules", "queries"):
+        db = stores[query["project"]]
+        wanted, found = wanted_ids(db, query), by_recall(db, query["query"])
+        if wanted:
+            ranks.append(reciprocal_rank(found, wanted))
+        else:
+            silences.append(not found)
+        if query["kind"] == "prompt":
+            shown = by_prompt_hook(db, query["query"])
+            shown_are_right += [key in wanted for key in shown]
+            if wanted:
+                hook_hits.append(bool(wanted.intersection(shown)))
+            else:
+                hook_silences.append(not shown)
+    shares = (silences, hook_hits, shown_are_right, hook_silences)
+    cells = " | ".join(f"{mean(each):.1%}" for each in shares)
+    print(f"| {title} | {mean(ranks):.3f} | {cells} |", flush=True)
 
 
 def judge_pair(db: sqlite3.Connection, first: str, second: str) -> tuple[bool, bool]:
@@ -156,10 +186,20 @@ def report_dedup(title: str, db: sqlite3.Connection) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keyword-only", action="store_true", help="skip the slower model")
-    is_keyword_only = parser.parse_args().keyword_only
+    parser.add_argument("--small-only", action="store_true", help="stop after project-rules")
+    options = parser.parse_args()
+    is_keyword_only = options.keyword_only
     os.environ["REFLECT_MODEL"] = str(BUILD / "model")
 
-    print("| | Mean MRR@10 | By set | Even / odd queries | Silent, unrelated | Silent, foreign |")
+    print("| Project rules | MRR@10 | Silent | Hook: finds | Hook: right | Hook: silent |")
+    print("|---|---|---|---|---|---|")
+    report_project_rules("Keyword", "")
+    if not is_keyword_only:
+        report_project_rules("Semantic", SEMANTIC)
+    if options.small_only:
+        return
+
+    print("\n| | Mean MRR@10 | By set | Even / odd queries | Silent, unrelated | Silent, foreign |")
     print("|---|---|---|---|---|---|")
     stores = {name: load(name, "") for name in SETS}
     report("Plain BM25", stores, by_plain_bm25)

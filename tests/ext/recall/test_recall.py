@@ -225,3 +225,33 @@ def test_a_replacement_takes_over_the_errors(store):
 def test_an_everyday_word_alone_finds_nothing(store):
     learn(store, "Give it a default first", "add a column to the users table")
     assert recalled(store, "add a dark mode toggle") == []
+
+
+RULES = [
+    "Give every migration a working rollback, and try it on a copy of the staging data",
+    "Snapshots are regenerated with the script, and never edited by hand",
+    "Log through the shared logger, since print output is lost in the workers",
+]
+CHATTY = "ok so could you quickly add the migration for the new invoices column, with a rollback"
+
+
+def clear(store, query):
+    found = rows(store, "SELECT lesson FROM reflect_recall(?) WHERE is_clear", query)
+    return [row["lesson"] for row in found]
+
+
+def test_in_a_small_store_two_telling_words_of_a_chatty_prompt_are_enough(store):
+    for rule in RULES:
+        learn(store, rule, "")
+    fill(store, 30)
+    assert clear(store, CHATTY) == RULES[:1]
+    assert recalled(store, "ok so could you quickly tell me who owns the invoices data") == []
+    vote(store, value(store, "SELECT id FROM lessons WHERE lesson = ?", RULES[0]), False, 3)
+    assert (recalled(store, CHATTY), clear(store, CHATTY)) == (RULES[:1], [])
+
+
+def test_in_a_large_store_it_takes_more_to_come_unasked(store):
+    learn(store, RULES[0], "")
+    fill(store, 400)
+    assert clear(store, CHATTY) == []
+    assert clear(store, "give the migration a working rollback") == RULES[:1]
