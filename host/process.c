@@ -150,6 +150,33 @@ int process_detach(const struct process_plan *plan) {
     return fault;
 }
 
+bool process_fork_detached(void) {
+    if (fork() != 0) {
+        return false;
+    }
+    setsid();
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int stream = STDIN_FILENO; nothing >= 0 && stream <= STDERR_FILENO; stream++) {
+        dup2(nothing, stream);
+    }
+    return true;
+}
+
+/* posix_spawn may allocate. A second process feeds the pipe, so that the caller does not wait. */
+void process_detach_with_input(const char *const *words, struct span input) {
+    int ends[2] = {-1, -1};
+    if (!process_fork_detached()) {
+        return;
+    }
+    if (process_pipe(ends) == 0 && fork() == 0) {
+        dup2(ends[0], STDIN_FILENO);
+        execv(words[0], (char *const *)words);
+    } else if (close(ends[0]) == 0) {
+        file_write_all(ends[1], input);
+    }
+    _exit(0);
+}
+
 int process_wait(pid_t pid) {
     int status = 0;
     while (waitpid(pid, &status, 0) < 0) {

@@ -33,6 +33,13 @@ int process_start(const struct process_plan *plan, pid_t *pid);
 /* Starts it in its own session with no input or output, and leaves nothing to wait for. */
 int process_detach(const struct process_plan *plan);
 
+/* Copies this process into its own session, with no input or output. True in the copy. This and
+ * the next are safe in a signal handler. */
+bool process_fork_detached(void);
+
+/* Starts the program at the path words[0] in its own session, with `input` to read. */
+void process_detach_with_input(const char *const *words, struct span input);
+
 /* The exit status, 128 plus the signal that ended it, or -1. */
 int process_wait(pid_t pid);
 

@@ -4,6 +4,7 @@
 #include "hook/faults.h"
 #include "hook/respond.h"
 #include "host/files.h"
+#include "host/process.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 
 enum {
     TIME_LIMIT_MS = 850, /* which leaves time to start and to end within a second */
+    LATE_TIME_LIMIT_MS = 60000,
     INPUT_PATIENCE_MS = 300,
     LARGEST_EVENT = 32 * 1024 * 1024,
     PIECE_SIZE = 64 * 1024,
@@ -48,18 +50,35 @@ static int answer(const struct invocation *invocation, struct span input, struct
         return code;
     }
     bool is_borrowed = event.agent != agent || invocation_option(invocation, "plugin");
-    code = hook_respond(arena, &event, is_borrowed, &text, error);
+    event.command.is_late = invocation_option(invocation, "late");
+
+    /* On a starved machine the answer may be lost, but not the run. */
+    bool may_try_again = event.kind == EVENT_AFTER_COMMAND && !event.command.is_late;
+    const char *plugin = invocation_option(invocation, "plugin") ? "--plugin" : NULL;
+    const char *words[] = {may_try_again ? own_program(arena) : NULL,
+                           "hook",
+                           "--late",
+                           "--agent",
+                           agent->name,
+                           plugin,
+                           NULL};
+    faults_set_second_try(words[0] ? &(struct second_try){words, input} : NULL);
+    struct workspace workspace = {0};
+    code = hook_respond(arena, &workspace, &event, is_borrowed, &text, error);
+    faults_set_second_try(NULL);
     if (text.size && !text.failed) { /* a fault in recording is no reason to hold it back */
         struct buffer json = {0};
         event_add_answer(&event, buffer_span(&text), &json);
         file_write_all(STDOUT_FILENO, arena_take(arena, &json));
     }
+    workspace_free(&workspace); /* after the answer, since it may wait for the disk */
     buffer_free(&text);
     return code;
 }
 
 static int run(const struct invocation *invocation) {
-    faults_guard_process(TIME_LIMIT_MS);
+    faults_guard_process(invocation_option(invocation, "late") ? LATE_TIME_LIMIT_MS
+                                                               : TIME_LIMIT_MS);
     struct arena arena = {0};
     struct buffer input = {0};
     struct error error;
@@ -79,7 +98,9 @@ const struct command hook_command = {
                "remedies that apply to the agent's context. It always exits 0 within a second,\n"
                "and `reflect doctor` shows its faults.",
     .options = {{"agent", "NAME", "The agent that sends the event"},
-                {"plugin", NULL, "Do nothing if `reflect install` has registered the event too"}},
+                {"plugin", NULL, "Do nothing if `reflect install` has registered the event too"},
+                {"late", NULL,
+                 "Only record the command; a hook that runs out of time starts this"}},
     .never_fails = true,
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "hook/faults.h"
 
 #include "host/files.h"
+#include "host/process.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -15,6 +16,7 @@ enum { LONGEST_LOG = 16 * 1024, LONGEST_LINE = 1024, TIME_DIGITS = 12 };
 
 /* Found beforehand, since a signal handler may not allocate. */
 static char log_path[PATH_MAX];
+static const struct second_try *volatile second_try;
 
 const char *fault_log_path(struct arena *arena) {
     return path_join(arena, xdg_folder(arena, "XDG_STATE_HOME", ".local/state"),
@@ -60,7 +62,14 @@ void fault_log_add(const char *message) {
 /* SQLite rolls back whatever was under way. */
 static void give_up(int number) {
     fault_log_add(number == SIGALRM ? "the hook ran out of time" : "the hook crashed");
+    if (number == SIGALRM && second_try) {
+        process_detach_with_input(second_try->words, second_try->input);
+    }
     _exit(0);
+}
+
+void faults_set_second_try(const struct second_try *next) {
+    second_try = next;
 }
 
 void faults_guard_process(int milliseconds) {

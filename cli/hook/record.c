@@ -3,11 +3,11 @@
 #include "base/shell.h"
 #include "hook/reminders.h"
 #include "host/files.h"
+#include "host/process.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-enum { HOOK_PATIENCE_MS = 500, DETACHED_PATIENCE_MS = 30000 };
+enum { HOOK_PATIENCE_MS = 300, DETACHED_PATIENCE_MS = 30000 };
 
 /* Columns of prepared_runs, and the values of its last. */
 enum { PLAN_GONE = 15, PLAN_NOTES = 22, PLAN_IMPORTANCE, PLAN_COLUMNS };
@@ -170,13 +170,8 @@ static int read_store(struct workspace *workspace, store_work *work, void *conte
 /* A connection must not cross a fork, so the child opens its own. */
 static void write_in_background(struct workspace *workspace, struct recording *recording) {
     store_close(&workspace->file);
-    if (fork() != 0) {
+    if (!process_fork_detached()) {
         return;
-    }
-    setsid();
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
-        dup2(nothing, stream);
     }
     struct error error;
     drop_plan(recording);
@@ -209,7 +204,8 @@ static int write_run(struct workspace *workspace, struct recording *recording, b
 int record_command(struct workspace *workspace, const struct finished_command *command,
                    struct buffer *notes, struct error *error) {
     struct recording recording = {0};
-    start_recording(&recording, command, command->is_for_person ? "person" : "agent");
+    const char *hook_audience = command->is_late ? "nobody" : "agent";
+    start_recording(&recording, command, command->is_for_person ? "person" : hook_audience);
     workspace->patience_ms = command->is_for_person ? workspace->patience_ms : HOOK_PATIENCE_MS;
     int code = read_store(workspace, make_plan, &recording, error);
     if ((code & 0xff) == SQLITE_BUSY) { /* the store is being created or migrated */

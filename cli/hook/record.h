@@ -17,6 +17,7 @@ struct finished_command {
     struct ending ending;
     bool is_cut;        /* part of the output is missing */
     bool is_for_person; /* who is told at every failure, and can wait for the disk */
+    bool is_late;       /* the hook ran out of time, so nobody hears the notes */
     const char *conversation;
     const char *key;  /* a second run with this key and conversation is ignored */
     const char *time; /* NULL means now */

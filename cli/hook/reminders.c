@@ -123,7 +123,7 @@ static int forget(struct workspace *workspace, int64_t key, int64_t count, struc
 
 bool reminder_take(struct workspace *workspace, const char *conversation, const char *subject) {
     struct error ignored;
-    workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
+    workspace->patience_ms = workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
     return forget(workspace, key_of(conversation, subject), 1, &ignored) == SQLITE_OK;
 }
 

@@ -13,19 +13,19 @@ enum { LOCK_PATIENCE_MS = 750, LONGEST_PROMPT = 4000, ROOM_FOR_FILE_CUES = 1500 
 
 struct response {
     const struct event *event;
-    struct workspace workspace;
+    struct workspace *workspace;
     struct reminding reminding;
     struct buffer *text;
     struct error *error;
 };
 
 static bool has_lessons(const struct response *response) {
-    const struct place *place = &response->workspace.place;
+    const struct place *place = &response->workspace->place;
     return path_exists(place->store) || path_exists(place->personal_store);
 }
 
 static int drop_context(struct response *response) {
-    struct workspace *workspace = &response->workspace;
+    struct workspace *workspace = response->workspace;
     const char *conversation = response->event->conversation;
     if (!conversation || !path_exists(workspace->place.store)) {
         return SQLITE_OK;
@@ -37,8 +37,8 @@ static int drop_context(struct response *response) {
 /* An answer to this event reaches nobody, so the briefing waits for the next prompt. */
 static int before_compaction(struct response *response) {
     int code = drop_context(response);
-    if (code == SQLITE_OK && path_exists(response->workspace.place.store)) {
-        reminder_is_new(&response->workspace, response->event->conversation, "compacted");
+    if (code == SQLITE_OK && path_exists(response->workspace->place.store)) {
+        reminder_is_new(response->workspace, response->event->conversation, "compacted");
     }
     return code;
 }
@@ -54,13 +54,13 @@ static bool has_event(const struct agent *agent, enum event_kind kind) {
 /* For a context that no start event opened, the first event that can carries the briefing. */
 static bool owes_briefing(struct response *response) {
     const struct event *event = response->event;
-    struct workspace *workspace = &response->workspace;
+    struct workspace *workspace = response->workspace;
     if (event->kind == EVENT_PROMPT) {
         return has_event(event->agent, EVENT_BEFORE_COMPACTION) &&
                path_exists(workspace->place.store) &&
                reminder_take(workspace, event->conversation, "compacted");
     }
-    return event->had_no_start &&
+    return event->had_no_start && !event->command.is_late &&
            (event->kind == EVENT_AFTER_COMMAND || event->kind == EVENT_AFTER_EDIT) &&
            path_exists(workspace->place.store) &&
            reminder_is_new(workspace, event->conversation, "start");
@@ -69,31 +69,31 @@ static bool owes_briefing(struct response *response) {
 static int start(struct response *response) {
     const struct event *event = response->event;
     struct buffer notice = {0};
-    sharing_start(&response->workspace, &notice);
+    sharing_start(response->workspace, &notice);
     add_own_lines(response->text, buffer_span(&notice));
     buffer_free(&notice);
     if (event->keeps_context) {
         return SQLITE_OK;
     }
-    int code = record_start(&response->workspace, response->text, response->error);
+    int code = record_start(response->workspace, response->text, response->error);
     if (event->agent->may_start_twice && response->text->size &&
-        !reminder_is_new(&response->workspace, event->conversation, "start")) {
+        !reminder_is_new(response->workspace, event->conversation, "start")) {
         buffer_truncate(response->text, 0);
     }
     return code == SQLITE_OK && event->drops_context ? drop_context(response) : code;
 }
 
 static int remind_of(struct response *response, struct span value) {
-    return remind(&response->workspace, &response->reminding, value, response->text,
+    return remind(response->workspace, &response->reminding, value, response->text,
                   response->error);
 }
 
 static int prompt(struct response *response) {
-    if (!response->workspace.config.on_prompt || !has_lessons(response)) {
+    if (!response->workspace->config.on_prompt || !has_lessons(response)) {
         return SQLITE_OK;
     }
     /* Fused ranks tell which lesson is best, but not whether it is any good. */
-    response->workspace.config.fusion = FUSION_WEIGHTED;
+    response->workspace->config.fusion = FUSION_WEIGHTED;
     return remind_of(response, utf8_prefix(response->event->prompt, LONGEST_PROMPT));
 }
 
@@ -101,13 +101,13 @@ static int before_command(struct response *response) {
     response->reminding.must_be_noted = true;
     int code = remind_of(response, response->event->command.command);
     if (code == SQLITE_OK && !response->reminding.found) {
-        note_if_unguarded(&response->workspace);
+        note_if_unguarded(response->workspace);
     }
     return code;
 }
 
 static int after_command(struct response *response) {
-    return record_command(&response->workspace, &response->event->command, response->text,
+    return record_command(response->workspace, &response->event->command, response->text,
                           response->error);
 }
 
@@ -120,7 +120,7 @@ static int after_edit(struct response *response) {
         code = remind_of(response, span_of(event->files[i]));
     }
     return code == SQLITE_OK
-               ? record_edit(&response->workspace, event->conversation, response->error)
+               ? record_edit(response->workspace, event->conversation, response->error)
                : code;
 }
 
@@ -152,7 +152,7 @@ static bool has_own_hook(struct arena *arena, const struct event *event,
 
 static bool is_ours_to_answer(struct arena *arena, struct response *response, bool is_borrowed) {
     const struct event *event = response->event;
-    struct workspace *workspace = &response->workspace;
+    struct workspace *workspace = response->workspace;
     if (event->kind != EVENT_BEFORE_COMMAND) {
         last_run_note(arena, event->agent, &workspace->place, is_borrowed);
     } else if (nothing_is_guarded(workspace)) {
@@ -169,25 +169,25 @@ static bool is_ours_to_answer(struct arena *arena, struct response *response, bo
     return is_trusted;
 }
 
-int hook_respond(struct arena *arena, const struct event *event, bool is_borrowed,
-                 struct buffer *text, struct error *error) {
+int hook_respond(struct arena *arena, struct workspace *workspace, const struct event *event,
+                 bool is_borrowed, struct buffer *text, struct error *error) {
     if (event->kind == EVENT_OTHER) {
         return SQLITE_OK;
     }
     struct response response = {
         .event = event,
-        .workspace = {.patience_ms = LOCK_PATIENCE_MS},
+        .workspace = workspace,
         .reminding = {.script = responses[event->kind].script,
                       .parameter = responses[event->kind].parameter,
                       .conversation = event->conversation},
         .text = text,
         .error = error,
     };
-    int code = workspace_load(&response.workspace, event->directory, error);
+    workspace->patience_ms = LOCK_PATIENCE_MS;
+    int code = workspace_load(workspace, event->directory, error);
     if (code == SQLITE_OK && is_ours_to_answer(arena, &response, is_borrowed)) {
-        code = owes_briefing(&response) ? record_start(&response.workspace, text, error) : code;
+        code = owes_briefing(&response) ? record_start(workspace, text, error) : code;
         code = code == SQLITE_OK ? responses[event->kind].respond(&response) : code;
     }
-    workspace_free(&response.workspace);
     return code;
 }

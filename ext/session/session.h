@@ -25,7 +25,7 @@ struct session {
     struct personal *personal; /* NULL until reflect_use_personal names the store */
 };
 
-/* Registers the extension on a connection. `*session` (optional) lives as long as it does. */
+/* Registers the extension on a connection. */
 int session_attach(sqlite3 *db, struct error *error);
 
 /* Drops a reference. Takes void * to serve as a SQLite destructor. */

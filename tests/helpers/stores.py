@@ -6,6 +6,7 @@ import random
 import shlex
 import sqlite3
 import subprocess
+import time
 
 from mcp_client import Server
 from support import CLI, FIXTURES, SERVER
@@ -99,3 +100,14 @@ def hook(project, **event):
 def hook_after_failure(project, command, output, **others):
     event = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", **others}
     return hook(project, tool_input={"command": command}, error=f"Exit code 1\n{output}", **event)
+
+
+def wait_for_rows(store, table, count):
+    """A hook that cannot finish in time leaves its run to a background process."""
+    deadline = time.monotonic() + 60
+    found = 0
+    while found < count and time.monotonic() < deadline:
+        time.sleep(0.05)
+        if store.exists() and query(store, "SELECT 1 FROM sqlite_schema WHERE name = ?", table):
+            [found] = column(store, f"SELECT count(*) FROM {table}")
+    assert found == count

@@ -15,6 +15,7 @@ from stores import (
     query,
     seeded,
     store_in,
+    wait_for_rows,
 )
 from support import BUILD
 
@@ -60,7 +61,7 @@ def test_sixteen_servers_on_a_missing_store_lose_nothing(tmp_path):
     assert max(log_sizes) < 10 * LONG_LOG_BYTES
 
 
-def test_hooks_and_servers_start_together_on_a_missing_store(tmp_path, private_home):
+def test_hooks_and_servers_start_together_on_a_missing_store(tmp_path):
     def work(server, number):
         for index in range(3):
             name = made_up_words((number, index), 1)
@@ -74,12 +75,7 @@ def test_hooks_and_servers_start_together_on_a_missing_store(tmp_path, private_h
     store = store_in(tmp_path)
     assert_sound(store)
     assert column(store, "SELECT count(*) FROM lessons") == [24]
-    # A hook has one second in all. On a starved machine it gives up, but then says so.
-    log = private_home / ".local/state/reflect/hook.log"
-    given_up = log.read_text().splitlines() if log.exists() else []
-    [recorded] = column(store, "SELECT count(*) FROM incidents")
-    assert recorded > 0 and recorded + len(given_up) >= 24
-    assert all("locked" in line or "time" in line for line in given_up)
+    wait_for_rows(store, "incidents", 24)
 
 
 @pytest.mark.parametrize("attempt", range(4))

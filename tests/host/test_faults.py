@@ -1,5 +1,6 @@
 """Each fault gives a clear error, leaves the file alone, and is over when its cause is."""
 
+import json
 import os
 import resource
 import shutil
@@ -22,7 +23,7 @@ from stores import (
     shell,
     store_in,
 )
-from support import FIXTURES, SERVER, connect
+from support import CLI, FIXTURES, SERVER, connect
 
 OLD, NEW = "Close the pool", "Pin the compiler"
 NOBODY = 65534
@@ -230,6 +231,30 @@ def test_a_read_only_store_is_read_but_not_written(ordinary_user, what, is_runni
         for path, mode in modes.items():
             path.chmod(mode)
         assert_recovered(server, store)
+
+
+def test_a_read_only_store_gives_its_lesson_at_a_failure(ordinary_user):
+    project, start = ordinary_user
+    error = "a.ts(1,1): error TS2304: Cannot find name 'day'."
+    event = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "session_id": "s"}
+    event |= {"tool_input": {"command": "tsc"}, "error": f"Exit code 2\n{error}"}
+    program = shutil.copy(CLI, project.parent)
+    options = {
+        "cwd": project,
+        "env": {"HOME": project.parent},
+        "capture_output": True,
+        "text": True,
+    }
+    if os.geteuid() == 0:
+        options |= {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+    with start() as server:
+        subprocess.run([program, "add", OLD, "--error", error], check=True, **options)
+        store_in(project).chmod(0o400)
+        hook = [program, "hook", "--agent", "claude-code"]
+        assert OLD in subprocess.run(hook, input=json.dumps(event), **options).stdout
+        run = [program, "run", "--", "/bin/sh", "-c", 'echo "$0"; exit 2', error]
+        assert OLD in subprocess.run(run, **options).stderr
+        assert OLD in json.dumps(server.call("evaluate_output", output=error, exit_code=2))
 
 
 def test_a_reader_of_a_read_only_folder_sees_later_writes(ordinary_user):

@@ -7,7 +7,7 @@ from support import ROOT
 
 pytestmark = pytest.mark.plain_build
 
-PUBLIC = re.compile(r"base/\w+\.h|reflect\.h|parse/parse\.h|config/config\.h")
+PUBLIC = re.compile(r"base/\w+\.h|reflect\.h|parse/parse\.h|config/(config|toml)\.h")
 
 
 def sources(folder):

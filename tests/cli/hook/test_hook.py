@@ -270,6 +270,8 @@ def test_the_write_ahead_log_stays_short_and_the_fix_folds_it_in(agent):
         agent.ran("tsc", FAILS, 2)
         sizes.append(wal.stat().st_size if wal.exists() else 0)
     assert 0 < max(sizes) < 1_000_000
+    agent.ran("ls", "", 0)  # ends the search for a remedy
+    sizes.append(wal.stat().st_size if wal.exists() else 0)
     agent.ran("mkdir build", "", 0)
     assert (wal.stat().st_size if wal.exists() else 0) == sizes[-1]
     agent.ran("tsc", "", 0)
