@@ -96,14 +96,15 @@ static int report(int fault, struct error *error) {
 
 int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_kind kind,
                   struct regex **regex, struct error *error) {
-    /* Not PCRE2_MATCH_INVALID_UTF: with it the machine code of PCRE2 10.42 takes no character
-     * beyond ASCII for \S, \W or \D, so results would change as a regex grew hot. */
-    enum { UTF = PCRE2_UTF, NAMED = PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE };
+    /* Formats do without PCRE2_MATCH_INVALID_UTF: with it, and without UCP, the machine code of
+     * PCRE2 10.42 takes no character beyond ASCII for \S, \W or \D, so results would change as a
+     * regex grew hot. */
+    enum { FORMAT = PCRE2_UTF | PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE };
     static const uint32_t options_by_kind[] = {
         [REGEX_BUILT_IN] = PCRE2_CASELESS | PCRE2_MULTILINE,
-        [REGEX_CUSTOM] = UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT,
-        [REGEX_FORMAT] = UTF | NAMED,
-        [REGEX_CUSTOM_FORMAT] = UTF | NAMED | PCRE2_AUTO_CALLOUT,
+        [REGEX_CUSTOM] = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT,
+        [REGEX_FORMAT] = FORMAT,
+        [REGEX_CUSTOM_FORMAT] = FORMAT | PCRE2_AUTO_CALLOUT,
     };
     uint32_t options = options_by_kind[kind];
     int fault = 0;

@@ -24,8 +24,8 @@ void regex_engine_free(struct regex_engine *engine);
 int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_kind kind,
                   struct regex **regex, struct error *error);
 
-/* Running out of steps or memory is an error, never "not found". A UTF-8 regex sees the text up to
- * its first invalid byte. */
+/* Running out of steps or memory is an error, never "not found". A format's regex sees the text up
+ * to its first invalid byte. */
 int regex_search(struct regex *regex, struct span text, bool *found, struct error *error);
 
 /* Groups are numbered from 1. */
