@@ -100,7 +100,22 @@ int remind(struct workspace *workspace, struct reminding *reminding, struct span
     return code;
 }
 
+/* It only reads, so that the usual case needs no lock. */
+static bool is_noted(struct workspace *workspace, const char *conversation, const char *subject) {
+    struct variables variables = {0};
+    struct span found = {0};
+    struct error ignored;
+    variables_set_int(&variables, "key", key_of(conversation, subject));
+    workspace_script(workspace, ACCESS_READ, "sql/hook/was_reminded.sql", &variables, &found,
+                     &ignored);
+    variables_free(&variables);
+    return found.size;
+}
+
 bool reminder_is_new(struct workspace *workspace, const char *conversation, const char *subject) {
+    if (is_noted(workspace, conversation, subject)) {
+        return false;
+    }
     struct reminders all = {.reminding = &(struct reminding){.conversation = conversation}};
     struct error ignored;
     bool is_new = add_reminder(&all, subject, NULL, &ignored) != SQLITE_OK ||
@@ -122,6 +137,9 @@ static int forget(struct workspace *workspace, int64_t key, int64_t count, struc
 }
 
 bool reminder_take(struct workspace *workspace, const char *conversation, const char *subject) {
+    if (!is_noted(workspace, conversation, subject)) {
+        return false;
+    }
     struct error ignored;
     workspace->patience_ms = workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
     return forget(workspace, key_of(conversation, subject), 1, &ignored) == SQLITE_OK;

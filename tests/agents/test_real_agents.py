@@ -64,9 +64,14 @@ def test_two_conversations(kind, tmp_path):
         agent.shell(BUILD),
         agent.shell(REMEDY),
         agent.shell(REPORT),
+        agent.shell(REPORT),
+        agent.create("region.ini", "south"),
+        agent.shell(REPORT),
         agent.tool("reflect_on_output", lesson=LESSON, **written),
     )
     assert "reflect_on_output" in heard[0]
+    assert arrivals(heard, "is fixed after 2 failed runs") == [6]
+    (agent.project / "region.ini").unlink()
     assert activity(agent) == ["ok"]
     agent.reflect("add", FOR_A_PROMPT, "--task", PROMPT)
     agent.reflect("add", "Pin numpy<2 in such files", "--files", "*.ini")

@@ -145,6 +145,7 @@ static void read_outcome(struct transcript *transcript, const struct json *block
     const struct json *content = json_member(block, "content");
     struct span text =
         json_text(content) ? content->string : member_text(json_items(content), "text");
+    text = text.data ? text : span_of("");
     bool is_error = json_is_true(json_member(block, "is_error"));
     if (!step.command.data) { /* an edit */
         step.key = is_error ? NULL : step.key;
@@ -155,7 +156,7 @@ static void read_outcome(struct transcript *transcript, const struct json *block
     } else if (json_has_type(details, JSON_OBJECT)) {
         read_success(&transcript->record_arena, details, &step);
     } else if (!span_starts(text, "Command running in background")) {
-        step.output = text.data ? text : span_of("");
+        step.output = text;
         step.ending.has_exit_code = true;
         step.is_cut = span_starts(text, "<persisted-output>");
     }

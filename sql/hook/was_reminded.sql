@@ -1,0 +1,2 @@
+-- Gives a row if this reminder is noted.
+SELECT key FROM reminders WHERE key = :key;
