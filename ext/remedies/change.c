@@ -218,8 +218,8 @@ static struct change compare_arguments(const struct comparison *comparison) {
         return (struct change){.is_same_job = !hash};
     }
     if (dropped.blamed_option && !mistake->is_about_code) {
-        /* Only the wrong option may go, and not with nothing in the place of one that fixes. */
-        bool keeps_rest = keeps_subcommand(comparison) && dropped.options == 1 && !added.operands &&
+        /* Other options may be replaced along with the wrong one, but not just dropped. */
+        bool keeps_rest = keeps_subcommand(comparison) && (dropped.options == 1 || dropped.options <= added.options) && !added.operands &&
                           (added.fixes || !dropped.fixes);
         return (struct change){keeps_rest && (mistake->is_misuse || !added.narrows), true,
                                added.option_hash - dropped.blamed_option, false};
