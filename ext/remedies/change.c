@@ -16,12 +16,15 @@ static const char narrowing_tokens[] =
     "short changed shard passwithnotests help version select wno warnings zero strict nocheck "
     "bail insecure";
 
+/* Parts of the names of options whose value is no choice of what to check. */
+static const char setting_tokens[] = "features tags threads jobs workers timeout";
+
 static const char fixing_tokens[] = "fix write apply unsafe autofix autocorrect fixes";
 
-/* Programs that take each other's place. */
+/* Programs, and then targets, that take each other's place. */
 static const char *const families[] = {
     "npm pnpm yarn bun", "npx pnpx bunx", "node bun tsx deno", "gcc clang cc g++ clang++ c++",
-    "docker podman",     "make gmake",    "gradle gradlew"};
+    "docker podman",     "make gmake",    "gradle gradlew", "test tests check", "lint check", "fmt format", "typecheck type-check types tsc"};
 
 /* A stretch of a job's words. */
 struct side {
@@ -33,7 +36,7 @@ struct side {
 /* The words that one side has and the other lacks. */
 struct surplus {
     size_t options;
-    size_t values; /* each follows one of those options */
+    size_t values; /* each follows one of those options, and may choose what to check */
     size_t operands;
     const char *operand; /* the last, and the word before it */
     const char *before_operand;
@@ -43,6 +46,7 @@ struct surplus {
     bool narrows;
     bool is_elided;
     bool fixes;
+ bool forces;
 };
 
 struct comparison {
@@ -52,6 +56,15 @@ struct comparison {
     const struct job *tried;
     struct side old_head, old_rest, new_head, new_rest;
 };
+
+static bool are_related(struct span a, struct span b) {
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (list_has(families[i], ' ', a) && list_has(families[i], ' ', b)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static struct span name_of(const char *word) {
     struct span text = span_of(word);
@@ -86,6 +99,15 @@ static bool is_neutral(const struct comparison *comparison, const struct job *jo
               comparison->mistake->is_misuse));
 }
 
+/* Against a finding in the code, a bare letter or a switch set to off most likely turns a check off. */
+static bool may_narrow(const struct mistake *mistake, const char *option) {
+    const char *value = strchr(option, '=');
+    bool is_opaque = value ? list_has("0 false off no", ' ', span_of(value + 1))
+                           : strlen(option) == strlen("-u");
+    return has_listed_token(name_of(option), narrowing_tokens) || (is_opaque && mistake->is_about_code) ||
+           (!mistake->is_misuse && list_has("-n -i -k", ' ', span_of(option)));
+}
+
 static struct surplus surplus_of(const struct comparison *comparison, struct side side,
                                  struct side other) {
     struct surplus surplus = {0};
@@ -101,17 +123,17 @@ static struct surplus surplus_of(const struct comparison *comparison, struct sid
         uint64_t hash = span_hash(span_of(word));
         surplus.hash += hash;
         surplus.is_elided |= strcmp(word, ELIDED) == 0;
-        if (*word == '-' || strchr(word, '=')) {
+        if (*word == '-' || *word == '+' || strchr(word, '=')) {
             surplus.options++;
             surplus.option_hash += span_hash(name_of(word));
-            surplus.narrows |= has_listed_token(name_of(word), narrowing_tokens);
+            surplus.narrows |= may_narrow(comparison->mistake, word);
+surplus.forces |= span_starts(span_of(word), "--force");
             surplus.fixes |= has_listed_token(name_of(word), fixing_tokens);
             if (*word == '-' && is_blamed(comparison->mistake, word)) {
                 surplus.blamed_option = span_hash(name_of(word));
             }
-            takes_value = !strchr(word, '=');
-        } else if (is_value) {
-            surplus.values++;
+            takes_value = *word == '-' && !strchr(word, '=');
+        } else if (is_value) { surplus.values += !has_listed_token(span_of(side.job->words[i - 1]), setting_tokens);
         } else {
             surplus.operands++;
             surplus.operand = word;
@@ -155,7 +177,7 @@ static bool is_fixing_form(const struct comparison *comparison) {
     count_tokens(old, new, job_has_word(old.job, "--check") ? "check run" : "run", &unexplained);
     count_tokens(new, old, fixing_tokens, &unexplained);
     count_tokens(new, old, "", &added);
-    return added && !unexplained;
+    return !unexplained && (added || (job_has_word(old.job, "--check") && !job_has_word(new.job, "--check")));
 }
 
 /* Whether the words that choose a subcommand are still there. */
@@ -189,7 +211,7 @@ static bool corrects_operand(const struct comparison *comparison, const struct s
     bool is_value = *added->before_operand == '-' &&
                     !list_has(neutral_words, ' ', span_of(added->before_operand)) &&
                     strcmp(added->before_operand, dropped->before_operand) == 0;
-    return is_value || strstr(added->operand, old) ||
+    return is_value || strstr(added->operand, old) || are_related(span_of(old), span_of(added->operand)) ||
            (strlen(added->operand) > 2 && span_starts(span_of(old), added->operand));
 }
 
@@ -241,7 +263,7 @@ static struct change compare_arguments(const struct comparison *comparison) {
                           : added.values && mistake->is_about_code;
     bool narrows = comparison->tried->step.known &&
                    step_narrows(&comparison->tried->step, &comparison->failed->step);
-    return (struct change){!may_choose && !narrows, false, hash, false};
+    return (struct change){!may_choose && !narrows, false, hash, added.forces};
 }
 
 static size_t find_program(const struct job *job, const struct job *other) {
@@ -253,15 +275,20 @@ static size_t find_program(const struct job *job, const struct job *other) {
     return position;
 }
 
+/* Whether the job makes ready for the other, as `pip install pytest` does, rather than doing it. */
+static bool only_prepares(const struct job *job, const struct job *other) {
+    return job_prepares(job) && !job_prepares(other);
+}
+
 /* Whether the words before `position` run what follows them, as `bash` and `mise exec --` do. */
-static bool launches(const struct job *job, size_t position) {
+static bool launches(const struct job *job, size_t position, const struct job *other) {
     bool says_so = false;
     for (size_t i = job->program + 1; i < position; i++) {
         says_so |= list_has("run exec x dlx -- -m", ' ', span_of(job->words[i]));
     }
     return position == job->program ||
            (position < job->count &&
-            (says_so || (position == job->program + 1 && !job_prepares(job))));
+            (says_so || (position == job->program + 1 && !only_prepares(job, other))));
 }
 
 /* Cuts both jobs after the program that they share. False when there is none. */
@@ -270,11 +297,11 @@ static bool align(struct comparison *comparison) {
     const struct job *tried = comparison->tried;
     size_t old = failed->program;
     size_t new = find_program(tried, failed);
-    if (!launches(tried, new)) {
+    if (!launches(tried, new, failed)) {
         old = find_program(failed, tried);
         new = tried->program;
     }
-    bool is_aligned = old < failed->count && (old == failed->program || launches(failed, old) ||
+    bool is_aligned = old < failed->count && (old == failed->program || launches(failed, old, tried) ||
                                               old == failed->program + 1);
     old = is_aligned ? old : failed->program;
     comparison->old_head = (struct side){failed, 0, old + 1};
@@ -282,16 +309,6 @@ static bool align(struct comparison *comparison) {
     comparison->new_head = (struct side){tried, 0, new + 1};
     comparison->new_rest = (struct side){tried, new + 1, tried->count};
     return is_aligned;
-}
-
-static bool are_related_programs(const struct job *a, const struct job *b) {
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (list_has(families[i], ' ', program_of(a->words[a->program])) &&
-            list_has(families[i], ' ', program_of(b->words[b->program]))) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool runs_tests(const struct job *job) {
@@ -313,12 +330,12 @@ static struct change compare_programs(const struct comparison *comparison) {
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
     uint64_t hash =
         span_hash(program_of(tried->words[tried->program])) - span_hash(program_of(program));
-    if (are_related_programs(failed, tried)) {
+    if (are_related(program_of(program), program_of(tried->words[tried->program]))) {
         return (struct change){shared && !lacking, is_missing, hash, false};
     }
     bool has_reason =
-        (is_missing && !job_prepares(tried)) || (runs_tests(failed) && runs_tests(tried));
-    return (struct change){has_reason && !mistake->is_about_code && shared > lacking, is_missing,
+        (is_missing && !only_prepares(tried, failed)) || (runs_tests(failed) && runs_tests(tried));
+    return (struct change){has_reason && !mistake->is_about_code && shared && shared + is_missing > lacking, is_missing,
                            hash, false};
 }
 
@@ -350,9 +367,6 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     /* A variable that was dropped may have asked for more checks. */
     change.is_same_job &=
         !added.narrows && !added.is_elided && !(dropped.options && mistake->is_about_code);
-    /* Another launcher helps when the command could not start, and a variable at any time. */
-    change.is_same_job &=
-        !is_aligned || !dropped.operands || mistake->is_misuse || mistake->is_missing;
     /* With another launcher, one more operand chooses what to run rather than mends the command. */
     change.is_same_job &=
         !is_aligned || !(dropped.operands + added.operands) ||

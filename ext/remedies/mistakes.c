@@ -322,9 +322,14 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
             attempt->change = change;
             break;
         }
-        steps_note(arena, mistake, &attempt->failed, &job, has_succeeded);
-    }
-    return true;
+        steps_note(arena, mistake, &attempt->failed, &job, has_succeeded); }
+/* A line that the shell could not read was cut into the wrong commands. */
+if (!attempt->part && mistake->is_misuse && *mistake->line && differs_by_quotes(mistake->line, run->command)) {
+ attempt->part = run->line.parts;
+ attempt->tried = attempt->failed;
+ attempt->change = (struct change){true, true, 1, false};
+}
+return true;
 }
 
 static bool shows_error(const struct plan *plan, const char *key) {

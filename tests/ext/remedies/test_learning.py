@@ -89,6 +89,20 @@ REMEDIES = {
         [("./migrate", NO_URL), "./scripts/database.sh", "./migrate"],
         "./scripts/database.sh && ./migrate",
     ),
+    "quotes around parentheses": (
+        [("git add app/(auth)", "bash: syntax error near unexpected token `('", 2), "git add 'app/(auth)'"],
+        "git add 'app/(auth)'",
+    ),
+    "an interpreter": ([("./up.sh", "bash: ./up.sh: Permission denied", 126), "bash up.sh"], "bash up.sh"),
+    "a successor": (
+        [("docker-compose up", "bash: docker-compose: command not found", 127), "docker compose up"],
+        "docker compose up",
+    ),
+    "the target's other name": (
+        [("make check", "make: *** No rule to make target 'check'.  Stop.", 2), "make test"],
+        "make test",
+    ),
+    "no --check": ([("black --check .", "would reformat a.py"), "black ."], "black ."),
     "the form that fixes": ([("ruff check .", UNUSED), "ruff check --fix ."], "ruff check --fix ."),
     "a command that gets as far as the tests": (
         [
@@ -110,6 +124,9 @@ NO_REMEDIES = {
     "another file": [("pytest a.py", TESTS_FAIL), ("pytest b.py", TESTS_PASS, 0)],
     "fewer checks": [("ruff check .", UNUSED), "ruff check --ignore F401 ."],
     "no hooks": [("git commit -m x", UNUSED), "git commit --no-verify -m x"],
+    "hooks switched off": [("git commit -m x", UNUSED), "HUSKY=0 git commit -m x"],
+    "snapshots rewritten": [("jest", UNKNOWN_NAME), "jest -u"],
+    "a dry run": [("make data", NO_URL), "make -n data"],
     "another job": [("npm run lint", NO_TURBO, 127), "npm run docs"],
     "another viewer": [("cat -A a.txt", "cat: illegal option -- A"), "sed -n 1p a.txt"],
     "another pattern": [("ls *.go", "zsh: no matches found: *.go"), "ls docs"],
