@@ -71,10 +71,14 @@ static struct span name_of(const char *word) {
     return span_take_until(&text, '=');
 }
 
+/* Whether the error names the word, its value, or an item of the list that it is. */
 static bool is_blamed(const struct mistake *mistake, const char *word) {
     const char *value = strchr(word, '=');
-    return message_names(mistake->error, name_of(word)) ||
-           (value && message_names(mistake->error, span_of(value + 1)));
+    bool is_named = message_names(mistake->error, name_of(word));
+    for (struct span items = span_of(value ? value + 1 : word); items.size;) {
+        is_named |= message_names(mistake->error, span_take_until(&items, ','));
+    }
+    return is_named;
 }
 
 static bool side_has(struct arena *arena, struct side side, const char *word, const char *folder) {
@@ -324,7 +328,7 @@ static struct change compare_programs(const struct comparison *comparison) {
     const struct mistake *mistake = comparison->mistake;
     const char *program = failed->words[failed->program];
     bool is_missing =
-        mistake->is_missing && (is_blamed(mistake, program) || strstr(mistake->error, program));
+        mistake->is_missing && is_blamed(mistake, program);
     size_t lacking = 0;
     size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);

@@ -61,6 +61,10 @@ REMEDIES = {
         [("cat -A a.txt", "cat: illegal option -- A"), "cat -v a.txt"],
         "cat -v a.txt",
     ),
+    "a viewer's value": (
+        [("gh pr view --json id,checks", 'Unknown JSON field: "checks"'), "gh pr view --json id,state"],
+        "gh pr view --json id,state",
+    ),
     "a folder": (
         [("cargo build", NO_MANIFEST, 101), "cd api && cargo build"],
         "cd api && cargo build",
