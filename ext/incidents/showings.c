@@ -92,12 +92,15 @@ void plan_show_lessons(struct plan *plan) {
 }
 
 /* Of the errors now fixed that took several runs or had come back, the hardest that has no lesson.
- * An error is asked about once. Where its message states no cause, its test is named instead. */
+ * An error is asked about once, and so are errors that would be quoted alike. Where its message states no cause, its test is named instead. */
 void plan_invite_lesson(struct plan *plan) {
     static const char sql[] =
         "SELECT id, iif(is_vague, test, message), run_count, is_vague FROM incidents i"
         " WHERE id IN (SELECT value FROM json_each(?1 || ']'))"
         " AND lesson_id ISNULL AND NOT is_name_only AND (test NOTNULL OR NOT is_vague)"
+        " AND (is_vague OR message NOT LIKE '%:' AND NOT EXISTS (SELECT 1 FROM incidents"
+        "  WHERE invited_at NOTNULL AND substr(message, 1, 60) = substr(i.message, 1, 60)"
+        "  AND project IS i.project))"
         " AND NOT EXISTS (SELECT 1 FROM lesson_errors WHERE fingerprint = i.fingerprint)"
         " AND NOT EXISTS (SELECT 1 FROM remedy_log WHERE error_fingerprint = i.fingerprint)"
         " AND (SELECT (i.run_count > 1 OR count(*) > 1) AND count(invited_at) = 0 FROM incidents"

@@ -22,9 +22,17 @@ static const char setting_tokens[] = "features tags threads jobs workers timeout
 static const char fixing_tokens[] = "fix write apply unsafe autofix autocorrect fixes";
 
 /* Programs, and then targets, that take each other's place. */
-static const char *const families[] = {
-    "npm pnpm yarn bun", "npx pnpx bunx", "node bun tsx deno", "gcc clang cc g++ clang++ c++",
-    "docker podman",     "make gmake",    "gradle gradlew", "test tests check", "lint check", "fmt format", "typecheck type-check types tsc"};
+static const char *const families[] = {"npm pnpm yarn bun",
+                                       "npx pnpx bunx",
+                                       "node bun tsx deno",
+                                       "gcc clang cc g++ clang++ c++",
+                                       "docker podman",
+                                       "make gmake",
+                                       "gradle gradlew",
+                                       "test tests check",
+                                       "lint check",
+                                       "fmt format",
+                                       "typecheck type-check types tsc"};
 
 /* A stretch of a job's words. */
 struct side {
@@ -46,7 +54,7 @@ struct surplus {
     bool narrows;
     bool is_elided;
     bool fixes;
- bool forces;
+    bool forces;
 };
 
 struct comparison {
@@ -103,12 +111,14 @@ static bool is_neutral(const struct comparison *comparison, const struct job *jo
               comparison->mistake->is_misuse));
 }
 
-/* Against a finding in the code, a bare letter or a switch set to off most likely turns a check off. */
+/* Against a finding in the code, a bare letter or a switch set to off most likely turns a check
+ * off. */
 static bool may_narrow(const struct mistake *mistake, const char *option) {
     const char *value = strchr(option, '=');
     bool is_opaque = value ? list_has("0 false off no", ' ', span_of(value + 1))
                            : strlen(option) == strlen("-u");
-    return has_listed_token(name_of(option), narrowing_tokens) || (is_opaque && mistake->is_about_code) ||
+    return has_listed_token(name_of(option), narrowing_tokens) ||
+           (is_opaque && mistake->is_about_code) ||
            (!mistake->is_misuse && list_has("-n -i -k", ' ', span_of(option)));
 }
 
@@ -131,13 +141,14 @@ static struct surplus surplus_of(const struct comparison *comparison, struct sid
             surplus.options++;
             surplus.option_hash += span_hash(name_of(word));
             surplus.narrows |= may_narrow(comparison->mistake, word);
-surplus.forces |= span_starts(span_of(word), "--force");
+            surplus.forces |= span_starts(span_of(word), "--force");
             surplus.fixes |= has_listed_token(name_of(word), fixing_tokens);
             if (*word == '-' && is_blamed(comparison->mistake, word)) {
                 surplus.blamed_option = span_hash(name_of(word));
             }
             takes_value = *word == '-' && !strchr(word, '=');
-        } else if (is_value) { surplus.values += !has_listed_token(span_of(side.job->words[i - 1]), setting_tokens);
+        } else if (is_value) {
+            surplus.values += !has_listed_token(span_of(side.job->words[i - 1]), setting_tokens);
         } else {
             surplus.operands++;
             surplus.operand = word;
@@ -181,7 +192,8 @@ static bool is_fixing_form(const struct comparison *comparison) {
     count_tokens(old, new, job_has_word(old.job, "--check") ? "check run" : "run", &unexplained);
     count_tokens(new, old, fixing_tokens, &unexplained);
     count_tokens(new, old, "", &added);
-    return !unexplained && (added || (job_has_word(old.job, "--check") && !job_has_word(new.job, "--check")));
+    return !unexplained &&
+           (added || (job_has_word(old.job, "--check") && !job_has_word(new.job, "--check")));
 }
 
 /* Whether the words that choose a subcommand are still there. */
@@ -215,7 +227,8 @@ static bool corrects_operand(const struct comparison *comparison, const struct s
     bool is_value = *added->before_operand == '-' &&
                     !list_has(neutral_words, ' ', span_of(added->before_operand)) &&
                     strcmp(added->before_operand, dropped->before_operand) == 0;
-    return is_value || strstr(added->operand, old) || are_related(span_of(old), span_of(added->operand)) ||
+    return is_value || strstr(added->operand, old) ||
+           are_related(span_of(old), span_of(added->operand)) ||
            (strlen(added->operand) > 2 && span_starts(span_of(old), added->operand));
 }
 
@@ -245,8 +258,9 @@ static struct change compare_arguments(const struct comparison *comparison) {
     }
     if (dropped.blamed_option && !mistake->is_about_code) {
         /* Other options may be replaced along with the wrong one, but not just dropped. */
-        bool keeps_rest = keeps_subcommand(comparison) && (dropped.options == 1 || dropped.options <= added.options) && !added.operands &&
-                          (added.fixes || !dropped.fixes);
+        bool keeps_rest = keeps_subcommand(comparison) &&
+                          (dropped.options == 1 || dropped.options <= added.options) &&
+                          !added.operands && (added.fixes || !dropped.fixes);
         return (struct change){keeps_rest && (mistake->is_misuse || !added.narrows), true,
                                added.option_hash - dropped.blamed_option, false};
     }
@@ -305,8 +319,9 @@ static bool align(struct comparison *comparison) {
         old = find_program(failed, tried);
         new = tried->program;
     }
-    bool is_aligned = old < failed->count && (old == failed->program || launches(failed, old, tried) ||
-                                              old == failed->program + 1);
+    bool is_aligned =
+        old < failed->count &&
+        (old == failed->program || launches(failed, old, tried) || old == failed->program + 1);
     old = is_aligned ? old : failed->program;
     comparison->old_head = (struct side){failed, 0, old + 1};
     comparison->old_rest = (struct side){failed, old + 1, failed->count};
@@ -327,8 +342,7 @@ static struct change compare_programs(const struct comparison *comparison) {
     const struct job *tried = comparison->tried;
     const struct mistake *mistake = comparison->mistake;
     const char *program = failed->words[failed->program];
-    bool is_missing =
-        mistake->is_missing && is_blamed(mistake, program);
+    bool is_missing = mistake->is_missing && is_blamed(mistake, program);
     size_t lacking = 0;
     size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
@@ -339,8 +353,9 @@ static struct change compare_programs(const struct comparison *comparison) {
     }
     bool has_reason =
         (is_missing && !only_prepares(tried, failed)) || (runs_tests(failed) && runs_tests(tried));
-    return (struct change){has_reason && !mistake->is_about_code && shared && shared + is_missing > lacking, is_missing,
-                           hash, false};
+    return (struct change){has_reason && !mistake->is_about_code && shared &&
+                               shared + is_missing > lacking,
+                           is_missing, hash, false};
 }
 
 /* From another folder it is the same job only if that folder has the file with the error. */

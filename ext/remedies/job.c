@@ -113,3 +113,11 @@ void job_add_text(struct buffer *out, const struct job *job, const struct job *o
         was_left_out = is_left_out;
     }
 }
+
+const char *job_text(struct arena *arena, const char *before, const struct job *job) {
+    struct buffer text = {0};
+    buffer_add_text(&text, before);
+    job_add_text(&text, job, NULL);
+    const char *whole = arena_take(arena, &text).data;
+    return whole ? whole : "";
+}

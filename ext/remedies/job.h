@@ -31,4 +31,7 @@ bool job_read(struct arena *arena, const char *checkout, const char *text, const
 /* Appends the command. With `other`, a long one loses most of the words that the two share. */
 void job_add_text(struct buffer *out, const struct job *job, const struct job *other);
 
+/* The whole command, after `before`. Never NULL. */
+const char *job_text(struct arena *arena, const char *before, const struct job *job);
+
 bool job_has_word(const struct job *job, const char *word);

@@ -40,7 +40,8 @@ struct change {
     bool is_same_job;
     bool is_blamed;     /* the error names what was changed, so an edit in between did not fix it */
     uint64_t hash;      /* 0 for the same command */
-    bool is_particular; /* it puts one path right, or uses force: too little to go by until it recurs */
+    bool is_particular; /* it puts one path right, or uses force: too little to go by until it
+                           recurs */
 };
 
 struct change change_between(struct arena *arena, const struct mistake *mistake,

@@ -5,10 +5,9 @@
  *   open_mistakes  all that are still watched
  *   remedies       each that was shown, has worked or has failed */
 #include "base/json.h"
-#include "incidents/folders.h"
 #include "incidents/notes.h"
 #include "incidents/plan.h"
-#include "incidents/same_error.h"
+#include "remedies/culprit.h"
 #include "remedies/mistake.h"
 #include "remedies/remedy.h"
 
@@ -16,8 +15,7 @@
 
 /* How many commands after a failure may still recover from it. */
 enum { WINDOW = 10, WINDOW_OF_VIEWER = 3, MOST_OPEN = 8, MOST_PARTS = 32 };
-enum { LONGEST_ERROR = 200, LONGEST_LINE = 120, LONGEST_FIX = 240, ROOM_FOR_NOTES = 1250 };
-enum { ROOM_FOR_ERROR = 64, ROOM_FOR_COMMAND = 80 };
+enum { LONGEST_ERROR = 200, LONGEST_LINE = 120, LONGEST_FIX = 240 };
 
 #define FIELD(name)                                                                                \
     { #name, offsetof(struct mistake, name) }
@@ -133,16 +131,8 @@ static bool differs_by_quotes(const char *a, const char *b) {
     return differs;
 }
 
-static const char *text_of(struct arena *arena, const char *before, const struct job *job) {
-    struct buffer text = {0};
-    buffer_add_text(&text, before);
-    job_add_text(&text, job, NULL);
-    const char *whole = arena_take(arena, &text).data;
-    return whole ? whole : "";
-}
-
 static const char *entry_of(struct arena *arena, const struct job *cd) {
-    const char *entry = arena_printf(arena, "%s && ", text_of(arena, "", cd));
+    const char *entry = arena_printf(arena, "%s && ", job_text(arena, "", cd));
     return entry ? entry : "";
 }
 
@@ -168,7 +158,7 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
     if (*mistake->entry && strcmp(mistake->entry, attempt->entry) != 0 && !change.hash) {
         return (struct candidate_remedy){
             remedy_id(plan, mistake->key, span_hash(span_of(attempt->entry))),
-            text_of(arena, mistake->entry, failed), text_of(arena, attempt->entry, tried), false};
+            job_text(arena, mistake->entry, failed), job_text(arena, attempt->entry, tried), false};
     }
     bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
                           !span_is(program_of(tried->words[tried->program]), "git");
@@ -240,54 +230,6 @@ static bool part_passed(const struct run *run, const struct part *part) {
     return run->ending.has_exit_code && !run->ending.exit_code && !run->error_count;
 }
 
-/* The error that explains the rest, if any does: wrong usage or something missing. Else the first
- * that states a cause. */
-static const struct run_error *first_cause(const struct run *run) {
-    const struct run_error *first = NULL;
-    for (const struct run_error *error = run->errors; error < run->errors + run->error_count;
-         error++) {
-        const struct diagnostic *diagnostic = &error->diagnostic;
-        if (!error_states_cause(diagnostic) || !error->step->part) {
-            continue;
-        }
-        if (diagnostic->is_misuse || error_is_missing(diagnostic)) {
-            return error;
-        }
-        first = first ? first : error;
-    }
-    return first;
-}
-
-/* Of several scripts in one line, the last whose name the log has. Those after it never ran. */
-static const struct part *last_heard_of(const struct run *run, const struct part *guess) {
-    const struct part *heard = guess;
-    for (const struct step *step = run->line.steps; step < run->line.steps + run->line.count;
-         step++) {
-        const struct simple_command *command = step->part ? &step->part->command : NULL;
-        if (command && span_has(run->output, command->words[command->count - 1])) {
-            heard = step->part;
-        }
-        if (step->part == guess) {
-            return heard;
-        }
-    }
-    return guess;
-}
-
-/* The part of the line that met the error. */
-static const struct part *culprit_of(const struct run *run, const struct run_error *error) {
-    const struct part *guess = error->step->part;
-    if (step_has_parser(error->step, error->diagnostic.evaluator)) {
-        return guess;
-    }
-    const struct part *blamed = run_blamed_part(run, &error->diagnostic);
-    if (blamed) {
-        return blamed->role == ROLE_ENTERS ? guess : blamed;
-    }
-    const struct part *heard = last_heard_of(run, guess);
-    return span_is(span_of(heard->command.words[0]), guess->command.words[0]) ? heard : guess;
-}
-
 /* Looks for the job in the run's line, and notes what comes before it as steps. */
 static bool read_attempt(const struct plan *plan, struct mistake *mistake,
                          struct attempt *attempt) {
@@ -297,7 +239,7 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
         return false;
     }
     bool has_failed = run->error_count || !run->ending.has_exit_code || run->ending.exit_code;
-    const struct part *culprit = first_cause(run) ? culprit_of(run, first_cause(run)) : NULL;
+    const struct part *culprit = run_first_cause(run) ? run_culprit(run, run_first_cause(run)) : NULL;
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
     attempt->entry = "";
@@ -322,14 +264,16 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
             attempt->change = change;
             break;
         }
-        steps_note(arena, mistake, &attempt->failed, &job, has_succeeded); }
-/* A line that the shell could not read was cut into the wrong commands. */
-if (!attempt->part && mistake->is_misuse && *mistake->line && differs_by_quotes(mistake->line, run->command)) {
- attempt->part = run->line.parts;
- attempt->tried = attempt->failed;
- attempt->change = (struct change){true, true, 1, false};
-}
-return true;
+        steps_note(arena, mistake, &attempt->failed, &job, has_succeeded);
+    }
+    /* A line that the shell could not read was cut into the wrong commands. */
+    if (!attempt->part && mistake->is_misuse && *mistake->line &&
+        differs_by_quotes(mistake->line, run->command)) {
+        attempt->part = run->line.parts;
+        attempt->tried = attempt->failed;
+        attempt->change = (struct change){true, true, 1, false};
+    }
+    return true;
 }
 
 static bool shows_error(const struct plan *plan, const char *key) {
@@ -369,7 +313,7 @@ static bool got_further(const struct run *run, const struct mistake *mistake,
     if (!run->error_count) {
         return false;
     }
-    const struct run_error *error = first_cause(run) ? first_cause(run) : run->errors;
+    const struct run_error *error = run_first_cause(run) ? run_first_cause(run) : run->errors;
     bool cannot_start = error->diagnostic.is_misuse || error_is_missing(&error->diagnostic);
     return !(attempt->change.hash && cannot_start) &&
            (mistake->is_misuse || mistake->is_missing || error->step->filter == FILTER_NONE);
@@ -448,14 +392,14 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     const struct diagnostic *error = &cause->diagnostic;
     const struct incident *incident =
         &plan->incidents[(cause->same_as ? cause->same_as : cause) - run->errors];
-    const struct part *culprit = culprit_of(run, cause);
+    const struct part *culprit = run_culprit(run, cause);
     struct job job;
     struct buffer done = {0};
     size_t count = 0;
     for (const struct part *part = run->line.parts; part != culprit && count++ < MOST_PARTS;
          part = part->next) {
         if (part->role != ROLE_SHOWS && job_of(arena, run->checkout, part, &job)) {
-            buffer_printf(&done, "%s\n", text_of(arena, "", &job));
+            buffer_printf(&done, "%s\n", job_text(arena, "", &job));
         }
     }
     *mistake = mistake_from(NULL);
@@ -476,7 +420,7 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     mistake->error = error_line(plan, error->message);
     mistake->file = incident->error.file ? incident->error.file : "";
     mistake->tool = cause->step->tool;
-    mistake->command = text_of(arena, "", &job);
+    mistake->command = job_text(arena, "", &job);
     mistake->directory = job.directory;
     mistake->line = is_short ? run->command : "";
     mistake->text_hash = hex_of(arena, job.text_hash);
@@ -501,7 +445,7 @@ void plan_follow_mistakes(struct plan *plan) {
         " ORDER BY rowid LIMIT 8";
     const struct run *run = plan->run;
     struct lookup *lookup = plan->lookup;
-    const struct run_error *cause = first_cause(run);
+    const struct run_error *cause = run_first_cause(run);
     struct mistake fresh;
     bool has_fresh = cause && open_mistake(plan, cause, &fresh);
     size_t kept = has_fresh;
@@ -528,53 +472,5 @@ void plan_follow_mistakes(struct plan *plan) {
     if (has_fresh) {
         note_history(plan, &fresh, false);
         keep_open(plan, &fresh);
-    }
-}
-
-static void add_remedy(struct buffer *out, const struct remedy *remedy) {
-    buffer_add_text(out, "When ");
-    note_add_quotation(out, '`', remedy->command, ROOM_FOR_COMMAND);
-    buffer_add_text(out, " failed here with ");
-    note_add_quotation(out, '"', remedy->error, ROOM_FOR_ERROR);
-    buffer_add_text(out, ", ");
-    remedy_add_fix(out, remedy);
-    buffer_printf(out, " (id %s, ", id_ending(remedy->id));
-    buffer_printf(out, remedy->times_worked > 1 ? "worked %d times" : "worked once",
-                  remedy->times_worked);
-    buffer_printf(out, ").%s\n", remedy->caveat);
-}
-
-void plan_show_remedies(struct plan *plan) {
-    static const char shown_sql[] =
-        "SELECT 1 FROM remedy_uses WHERE (conversation, remedy_id, outcome) = (?1, ?2, 'shown')";
-    const struct run *run = plan->run;
-    const struct diagnostic *errors[MOST_CAUSES];
-    for (size_t i = 0; i < run->error_count; i++) {
-        errors[i] = &run->errors[i].diagnostic;
-    }
-    const struct run_error *cause = first_cause(run);
-    struct job job;
-    bool has_job = cause && job_of(arena_of(plan), run->checkout, culprit_of(run, cause), &job);
-    struct remedy found[MOST_REMEDIES_SHOWN];
-    size_t count = remedies_find(plan->lookup, errors,
-                                 plan->audience == AUDIENCE_NOBODY ? 0 : run->error_count,
-                                 has_job ? text_of(arena_of(plan), "", &job) : NULL, found);
-    for (size_t i = 0; i < count; i++) {
-        size_t start = plan->notes.size;
-        plan->is_answered = true;
-        if (plan->audience != AUDIENCE_PERSON &&
-            lookup_number(plan->lookup,
-                          LOOKUP(plan->lookup, shown_sql, plan->learner, found[i].id))) {
-            continue;
-        }
-        add_remedy(&plan->notes, &found[i]);
-        if (plan->notes.size > ROOM_FOR_NOTES && start) {
-            buffer_truncate(&plan->notes, start);
-            return;
-        }
-        json_add_comma(&plan->remedies);
-        buffer_printf(&plan->remedies, "{\"outcome\":\"shown\"");
-        json_add_member(&plan->remedies, "id", found[i].id);
-        buffer_add_char(&plan->remedies, '}');
     }
 }

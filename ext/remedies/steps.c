@@ -89,7 +89,8 @@ static bool names_file(const struct job *step) {
     const char *word = step->words[step->count - 1];
     const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
     return *name && strchr(name + 1, '.') &&
-           !has_listed_token(span_of(name), "db sqlite sqlite3 lock env cache pid sock tsbuildinfo");
+           !has_listed_token(span_of(name),
+                             "db sqlite sqlite3 lock env cache pid sock tsbuildinfo");
 }
 
 static bool edits_files(const struct job *failed, const struct job *step) {
@@ -141,8 +142,8 @@ static uint64_t hash_of(const struct job *step) {
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded) {
     bool moves_code = list_has("rm mv cp", ' ', program_name(step)) && names_file(step) &&
-                      (mistake->is_about_code ||
-                       job_cleans_up(step) || !(mistake->is_missing || is_named(mistake, step)));
+                      (mistake->is_about_code || job_cleans_up(step) ||
+                       !(mistake->is_missing || is_named(mistake, step)));
     if (moves_code || edits_files(failed, step)) {
         mistake->is_edited = true;
         return;

@@ -4,6 +4,7 @@ ALTER TABLE incidents ADD COLUMN expired_at TEXT; -- when it was given up, never
 ALTER TABLE incidents ADD COLUMN is_name_only INTEGER NOT NULL DEFAULT 0; -- a test, with no reason
 ALTER TABLE incidents ADD COLUMN is_vague INTEGER NOT NULL DEFAULT 0; -- the message states no cause
 UPDATE incidents SET is_name_only = true WHERE message = test || ' failed';
+CREATE INDEX incidents_invited ON incidents (substr(message, 1, 60)) WHERE invited_at NOTNULL;
 CREATE INDEX incidents_open ON incidents (last_seen) WHERE closed_at ISNULL AND expired_at ISNULL;
 
 -- How often the conversation has met the error since. NULL once it has dropped its context.

@@ -134,6 +134,8 @@ def test_an_error_is_invited_once_and_a_vague_one_never(agent):
         return "reflect_on_output" in agent.ran(command, "", 0)
 
     assert [struggle("tsc", UNKNOWN_NAME) for _ in range(3)] == [True, False, False]
+    long_start = "CONFLICT (content): Merge conflict in services/billing/internal/invoices"
+    assert [struggle("git merge a", f"{long_start}/{name}.go") for name in "ab"] == [True, False]
     assert not struggle("./check", "Found 2 errors.")
     assert not struggle("./check", "ERROR: Step 3 failed")
 
