@@ -55,7 +55,8 @@ bool message_names(const char *message, struct span word) {
     for (struct span rest = span_of(message); word.size > 1 && rest.size >= word.size;
          rest = span_from(rest, 1)) {
         if (span_same(span_head(rest, word.size), word) && !continues_word(rest.data[word.size]) &&
-            (rest.data == message || !(continues_word(rest.data[-1]) || (rest.data[-1] == '.' && ascii_is_alpha(*word.data))))) {
+            (rest.data == message || !(continues_word(rest.data[-1]) ||
+                                       (rest.data[-1] == '.' && ascii_is_alpha(*word.data))))) {
             return true;
         }
     }
@@ -129,10 +130,11 @@ static void find_misused_viewer(struct arena *arena, struct run *run) {
         const struct diagnostic *error = &run->report.diagnostics[i];
         const struct part *part = error->is_misuse ? run_blamed_part(run, error) : NULL;
         /* With one viewer, a failure can only be its own. */
-if (!part && error->is_misuse && !run->line.count && run->ending.exit_code && run->line.parts && !run->line.parts->next) {
- part = run->line.parts;
-}
-if (part && (part->role == ROLE_SHOWS || part->role == ROLE_WRITES)) {
+        if (!part && error->is_misuse && !run->line.count && run->ending.exit_code &&
+            run->line.parts && !run->line.parts->next) {
+            part = run->line.parts;
+        }
+        if (part && (part->role == ROLE_SHOWS || part->role == ROLE_WRITES)) {
             run->misused = (struct step){.part = part, .directory = part->directory};
             step_read(arena, run->checkout,
                       (struct words){part->command.words, part->command.count}, NULL,

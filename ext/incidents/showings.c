@@ -92,7 +92,8 @@ void plan_show_lessons(struct plan *plan) {
 }
 
 /* Of the errors now fixed that took several runs or had come back, the hardest that has no lesson.
- * An error is asked about once, and so are errors that would be quoted alike. Where its message states no cause, its test is named instead. */
+ * An error is asked about once, and so are errors that would be quoted alike. Where its message
+ * states no cause, its test is named instead. */
 void plan_invite_lesson(struct plan *plan) {
     static const char sql[] =
         "SELECT id, iif(is_vague, test, message), run_count, is_vague FROM incidents i"

@@ -239,7 +239,8 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
         return false;
     }
     bool has_failed = run->error_count || !run->ending.has_exit_code || run->ending.exit_code;
-    const struct part *culprit = run_first_cause(run) ? run_culprit(run, run_first_cause(run)) : NULL;
+    const struct part *culprit =
+        run_first_cause(run) ? run_culprit(run, run_first_cause(run)) : NULL;
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
     attempt->entry = "";

@@ -32,11 +32,12 @@ void plan_show_remedies(struct plan *plan) {
     }
     const struct run_error *cause = run_first_cause(run);
     struct job job;
-    bool has_job = cause && job_of(plan->lookup->search.arena, run->checkout, run_culprit(run, cause), &job);
+    bool has_job =
+        cause && job_of(plan->lookup->search.arena, run->checkout, run_culprit(run, cause), &job);
     struct remedy found[MOST_REMEDIES_SHOWN];
-    size_t count = remedies_find(plan->lookup, errors,
-                                 plan->audience == AUDIENCE_NOBODY ? 0 : run->error_count,
-                                 has_job ? job_text(plan->lookup->search.arena, "", &job) : NULL, found);
+    size_t count = remedies_find(
+        plan->lookup, errors, plan->audience == AUDIENCE_NOBODY ? 0 : run->error_count,
+        has_job ? job_text(plan->lookup->search.arena, "", &job) : NULL, found);
     for (size_t i = 0; i < count; i++) {
         size_t start = plan->notes.size;
         plan->is_answered = true;

@@ -62,7 +62,10 @@ REMEDIES = {
         "cat -v a.txt",
     ),
     "a viewer's value": (
-        [("gh pr view --json id,checks", 'Unknown JSON field: "checks"'), "gh pr view --json id,state"],
+        [
+            ("gh pr view --json id,checks", 'Unknown JSON field: "checks"'),
+            "gh pr view --json id,state",
+        ],
         "gh pr view --json id,state",
     ),
     "a folder": (
@@ -94,12 +97,21 @@ REMEDIES = {
         "./scripts/database.sh && ./migrate",
     ),
     "quotes around parentheses": (
-        [("git add app/(auth)", "bash: syntax error near unexpected token `('", 2), "git add 'app/(auth)'"],
+        [
+            ("git add app/(auth)", "bash: syntax error near unexpected token `('", 2),
+            "git add 'app/(auth)'",
+        ],
         "git add 'app/(auth)'",
     ),
-    "an interpreter": ([("./up.sh", "bash: ./up.sh: Permission denied", 126), "bash up.sh"], "bash up.sh"),
+    "an interpreter": (
+        [("./up.sh", "bash: ./up.sh: Permission denied", 126), "bash up.sh"],
+        "bash up.sh",
+    ),
     "a successor": (
-        [("docker-compose up", "bash: docker-compose: command not found", 127), "docker compose up"],
+        [
+            ("docker-compose up", "bash: docker-compose: command not found", 127),
+            "docker compose up",
+        ],
         "docker compose up",
     ),
     "the target's other name": (
