@@ -59,6 +59,10 @@ static bool is_personal(const struct workspace *workspace) {
     return span_same(span_of(workspace->place.store), span_of(workspace->place.personal_store));
 }
 
+bool sharing_is_on(const struct workspace *workspace) {
+    return !is_personal(workspace) && (workspace->config.share_file || server_address(workspace));
+}
+
 void sharing_after_vote(struct workspace *workspace) {
     if (server_address(workspace) && !is_personal(workspace)) {
         sync_in_background(workspace, false);
@@ -66,7 +70,7 @@ void sharing_after_vote(struct workspace *workspace) {
 }
 
 int sharing_after_write(struct workspace *workspace, struct error *error) {
-    if (is_personal(workspace)) {
+    if (!sharing_is_on(workspace)) {
         return SQLITE_OK;
     }
     struct peer peer = {.workspace = workspace};

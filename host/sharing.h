@@ -17,6 +17,9 @@ void sharing_serve(struct workspace *workspace);
  * background. A failure is only a warning, since the lesson is stored. */
 int sharing_after_write(struct workspace *workspace, struct error *error);
 
+/* Whether the open store has a shared file or a server. */
+bool sharing_is_on(const struct workspace *workspace);
+
 /* A vote goes to the server in the background, and leaves the working tree alone. */
 void sharing_after_vote(struct workspace *workspace);
 

@@ -26,6 +26,9 @@ static void describe(struct command_context *command, const struct json *result)
         screen_paragraph(&command->screen, STYLE_WARNING,
                          span_of("If the text was ever committed, git's history keeps its copy: "
                                  "change any secret in it."));
+    } else if (sharing_is_on(&command->workspace)) {
+        screen_say(&command->screen, STYLE_PLAIN,
+                   "What was shared stays. To erase that too, add --everywhere.");
     }
 }
 

@@ -9,8 +9,10 @@ static void add_json(struct buffer *out, const char *key, const struct peer *pee
     buffer_printf(out, "{\"sent\":%" PRId64 ",\"received\":{", peer->given > 0 ? peer->given : 0);
     for (const struct json *count = peer->counts ? peer->counts->first : NULL;
          count && strcmp(count->key, "facts") != 0; count = count->next) {
-        json_add_key(out, count->key);
-        buffer_printf(out, "%d", json_int(count, 0));
+        if (strcmp(count->key, "orphans") != 0) { /* a later batch may have brought their lessons */
+            json_add_key(out, count->key);
+            buffer_printf(out, "%d", json_int(count, 0));
+        }
     }
     buffer_add_text(out, "}}");
 }

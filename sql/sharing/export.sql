@@ -3,6 +3,7 @@
 WITH named (id) AS MATERIALIZED (
     SELECT value FROM json_each(:ids)
     UNION ALL SELECT id FROM reflections WHERE :ids IS NULL
+    UNION ALL SELECT id FROM remedy_log WHERE :ids IS NULL
     UNION ALL SELECT DISTINCT lesson_id FROM loose_facts
     WHERE :ids IS NULL AND lesson_id NOT IN (SELECT id FROM reflections)),
 chosen AS NOT MATERIALIZED (
@@ -71,6 +72,12 @@ facts (fact, project) AS (
     SELECT json_object('id', id, 'kind', 'cue', 'created_at', changed_at, 'cue', kind,
         'value', value, 'is_set', is_set), NULL
     FROM ours CROSS JOIN lesson_cues ON lesson_id = id
+    UNION ALL
+    SELECT json_object('id', id, 'kind', 'remedy', 'fingerprint', fingerprint, 'error', error,
+        'command', command, 'fix', fix, 'is_general', is_general, 'times_worked', times_worked,
+        'times_failed', times_failed, 'last_seen', strftime('%Y-%m-%dT%H:%M:%fZ', last_seen)), project
+    FROM named CROSS JOIN remedy_log USING (id)
+    WHERE reflect_shares_remedies() AND (:all_projects OR reflect_is_ours(project, false))
     UNION ALL
     SELECT line, NULL FROM named CROSS JOIN loose_facts ON lesson_id = id
     WHERE :all_projects OR reflect_is_ours(project, at_home))

@@ -8,6 +8,7 @@ INSERT OR IGNORE INTO reflect_marks SELECT 'erased', id FROM reflect_incoming WH
 
 INSERT INTO reflect_counts SELECT 'erased', count(*) FROM reflect_marks m
 WHERE mark = 'erased' AND (id IN (SELECT id FROM reflections) OR id IN (SELECT id FROM merged_writes)
+    OR id IN (SELECT id FROM remedy_log)
     OR EXISTS (SELECT 1 FROM loose_facts WHERE lesson_id = m.id AND kind <> 'erased'));
 
 -- Its errors may hold the secret too, so its successors lose them.
@@ -26,6 +27,7 @@ WHERE id IN (SELECT id FROM reflect_marks WHERE mark = 'erased');
 
 DELETE FROM reflections WHERE id IN (SELECT id FROM reflect_marks WHERE mark = 'erased');
 DELETE FROM merged_writes WHERE id IN (SELECT id FROM reflect_marks WHERE mark = 'erased');
+DELETE FROM remedy_log WHERE id IN (SELECT id FROM reflect_marks WHERE mark = 'erased');
 DELETE FROM loose_facts
 WHERE lesson_id IN (SELECT id FROM reflect_marks WHERE mark = 'erased') AND kind <> 'erased';
 
@@ -75,6 +77,9 @@ WHERE mark = 'arrived' AND kind <> '';
 DELETE FROM loose_facts
 WHERE lesson_id IN (SELECT id FROM reflect_marks WHERE mark = 'arrived') AND kind <> '';
 
+-- What is known already. A new vote, the commonest fact, is no reason to export its lesson.
 DELETE FROM reflect_incoming WHERE line IN (
-    SELECT known.line
-    FROM reflect_export(0, (SELECT json_group_array(DISTINCT id) FROM reflect_incoming)) known);
+    SELECT known.line FROM reflect_export(0, (
+        SELECT json_group_array(DISTINCT id) FROM reflect_incoming i
+        WHERE kind <> 'vote' OR line ->> 'vote_id' IN (SELECT id FROM ballots)
+            OR NOT EXISTS (SELECT 1 FROM reflections WHERE id = i.id AND wording_key NOTNULL))) known);

@@ -51,5 +51,11 @@ DELETE FROM outranked WHERE id IN (SELECT id FROM reflect_marks WHERE mark = 'fa
 INSERT INTO outranked SELECT id FROM reflect_incoming CROSS JOIN reflections USING (id)
 WHERE kind = 'successor' AND origin = 'outranked';
 
+-- A lesson that was live until now gives up the errors that it answered for others.
+INSERT OR IGNORE INTO reflect_marks
+SELECT 'changed', id FROM reflect_incoming CROSS JOIN reflections USING (id)
+WHERE kind = 'successor' AND superseded_by IS NOT line
+    AND id NOT IN (SELECT id FROM reflect_marks WHERE mark = 'lessons');
+
 UPDATE reflections SET superseded_by = line FROM reflect_incoming i
 WHERE kind = 'successor' AND reflections.id = i.id AND superseded_by IS NOT line;

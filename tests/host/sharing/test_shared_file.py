@@ -8,6 +8,7 @@ from mcp_client import Server
 from teammates import Teammate, lesson, wait_until
 
 POOL = "Close the connection pool before the test ends"
+NO_PYTHON = "echo sh: 1: python: not found; exit 127"
 
 
 class Clone(Teammate):
@@ -193,3 +194,40 @@ def test_doctor_finds_an_export_that_nothing_reads(second):
     assert "nothing to sync with" in second.refusal("sync")
     second.take(second.file)
     assert "never imported" not in second.checks()
+
+
+def learn_remedy(clone, conversation):
+    clone.say(
+        "sql",
+        "INSERT INTO runs (conversation, command, output, exit_code) VALUES"
+        f" ('{conversation}', 'python app.py', 'sh: 1: python: not found', 127),"
+        f" ('{conversation}', 'python3 app.py', 'done', 0)",
+    )
+
+
+def test_remedies_travel_only_when_asked_to(first, second):
+    learn_remedy(first, "one")
+    assert first.sync("file") == (0, {})
+    with (first.folder / "reflect.toml").open("a") as settings:
+        settings.write("remedies = true\n")
+    assert first.sync("file") == (1, {})
+    first.commit()
+    second.pull(first)
+    second.start()
+    query = "SELECT id, error, command, fix, times_worked FROM remedies"
+    assert second.sql(query) == first.sql(query) != []
+    assert "python3 app.py" in second.run("run", "--", "sh", "-c", NO_PYTHON).stderr.decode()
+
+    learn_remedy(second, "two")
+    second.sync("file")
+    second.commit()
+    first.pull(second)
+    assert first.sync("file") == (0, {"remedies": 1})
+    assert first.column("SELECT times_worked FROM remedies") == [2]
+    assert first.export() == second.export()
+
+    first.say("forget", "--everywhere", *first.column("SELECT id FROM remedies"))
+    first.commit()
+    second.pull(first)
+    assert second.sync("file") == (0, {"erased": 1})
+    assert "python3" not in second.export() + second.file.read_text()
