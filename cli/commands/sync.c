@@ -2,11 +2,9 @@
 #include "host/sharing/peer.h"
 #include "sharing/counts.h"
 
-#include <inttypes.h>
-
 static void add_json(struct buffer *out, const char *key, const struct peer *peer) {
     json_add_key(out, key);
-    buffer_printf(out, "{\"sent\":%" PRId64 ",\"received\":{", peer->given > 0 ? peer->given : 0);
+    buffer_printf(out, "{\"sent\":%d,\"received\":{", peer->given);
     for (const struct json *count = peer->counts ? peer->counts->first : NULL;
          count && strcmp(count->key, "facts") != 0; count = count->next) {
         if (strcmp(count->key, "orphans") != 0) { /* a later batch may have brought their lessons */

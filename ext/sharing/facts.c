@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_FIELDS = 9, MOST_CHOICES = 5, MOST_TAGS = 2000, SHOWN_NAME_SIZE = 60 };
+enum { MOST_FIELDS = 10, MOST_CHOICES = 5, MOST_TAGS = 2000, SHOWN_NAME_SIZE = 60 };
 enum { NAME_SIZE = 4096, TEXT_SIZE = 4 << 20, OUTPUT_SIZE = 16 << 20, DRAFT_SIZE = 32 << 20 };
 
 enum field_type {
@@ -125,6 +125,7 @@ static const struct kind {
       {"error", AS_OUTPUT, NULL},
       {"command", AS_OUTPUT, NULL},
       {"fix", AS_OUTPUT, NULL},
+      {"error_fingerprint", AS_NAME, "null"},
       {"is_general", AS_FLAG, "false"},
       {"times_worked", AS_COUNT, "1"},
       {"times_failed", AS_COUNT, "0"},

@@ -74,14 +74,6 @@ int shared_file_merge(struct peer *peer, const struct file_state *file, struct e
     return code == SQLITE_OK ? peer_save(peer, error) : code;
 }
 
-static int64_t count_lines(const struct buffer *text) {
-    int64_t count = 0;
-    for (struct span rest = buffer_span(text); rest.size;) {
-        count += span_trim(span_take_until(&rest, '\n')).size > 0;
-    }
-    return count;
-}
-
 /* Git and editors take no lock of ours. */
 static int replace_if_same(struct peer *peer, struct file_state *file, struct span text,
                            struct error *error) {
@@ -105,9 +97,9 @@ static int add_lines(struct peer *peer, struct file_state *file, struct span uns
     if (code == SQLITE_OK) {
         code = peer_collect(peer, "sql/sharing/peer/file.sql", &after, error);
     }
-    if (code == SQLITE_OK && !span_same(buffer_span(&before), buffer_span(&after))) {
-        peer->given = count_lines(&after) - count_lines(&before);
-        code = replace_if_same(peer, file, buffer_span(&after), error);
+    struct span lines = buffer_span(&after);
+    if (code == SQLITE_OK && span_take_int(&lines, &peer->given)) {
+        code = replace_if_same(peer, file, span_from(lines, 1), error);
     }
     buffer_free(&before);
     buffer_free(&after);

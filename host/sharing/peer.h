@@ -11,7 +11,7 @@ struct peer {
     struct workspace *workspace;
     struct variables variables; /* the row's columns, and the memory of all that is here */
     struct json *counts;        /* the sum over what was merged; NULL when nothing was */
-    int64_t given;              /* how many facts it gained from us */
+    int given;                  /* how many facts it gained from us */
     bool refuses_writes;
 };
 

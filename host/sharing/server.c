@@ -94,9 +94,7 @@ static int run_program(struct peer *peer, struct span lines, struct buffer *answ
 static int take_answer(struct peer *peer, struct span answer, int64_t change, struct error *error) {
     struct span first = span_take_until(&answer, '\n');
     struct span position = span_take_until(&first, ' ');
-    int given = 0;
-    peer->refuses_writes = !span_take_int(&first, &given);
-    peer->given = given;
+    peer->refuses_writes = !span_take_int(&first, &peer->given);
     if (!peer->refuses_writes) {
         variables_set_int(&peer->variables, "sent", change);
     }

@@ -74,8 +74,9 @@ facts (fact, project) AS (
     FROM ours CROSS JOIN lesson_cues ON lesson_id = id
     UNION ALL
     SELECT json_object('id', id, 'kind', 'remedy', 'fingerprint', fingerprint, 'error', error,
-        'command', command, 'fix', fix, 'is_general', is_general, 'times_worked', times_worked,
-        'times_failed', times_failed, 'last_seen', strftime('%Y-%m-%dT%H:%M:%fZ', last_seen)), project
+        'command', command, 'fix', fix, 'error_fingerprint', error_fingerprint,
+        'is_general', is_general, 'times_worked', times_worked, 'times_failed', times_failed,
+        'last_seen', strftime('%Y-%m-%dT%H:%M:%fZ', last_seen)), project
     FROM named CROSS JOIN remedy_log USING (id)
     WHERE reflect_shares_remedies() AND (:all_projects OR reflect_is_ours(project, false))
     UNION ALL

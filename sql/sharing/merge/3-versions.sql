@@ -17,13 +17,16 @@ SELECT iif(place = 1, 'merged', 'wording'), id,
         id || '~' || reflect_digest(json_array(created_at, lesson, task, critique, outcome))),
     'line'
 FROM (
-    SELECT DISTINCT id, created_at, lesson, task, critique, outcome, dense_rank() OVER (
-        PARTITION BY id ORDER BY created_at, lesson, task, critique, outcome) AS place
-    FROM reflect_versions)
+    SELECT DISTINCT id, created_at, lesson, task, critique, outcome,
+        dense_rank() OVER earliest_first AS place, first_value(lesson) OVER earliest_first AS first_lesson
+    FROM reflect_versions
+    WINDOW earliest_first AS (PARTITION BY id ORDER BY created_at, lesson, task, critique, outcome))
 JOIN (
     SELECT id, reflect_tag_union(json_group_array(json(tags))) AS all_tags,
         min(pattern_id) AS least_pattern
-    FROM reflect_versions GROUP BY id) USING (id);
+    FROM reflect_versions GROUP BY id) USING (id)
+-- A rule, whose id is of version 8, that two teammates imported was not written twice.
+WHERE place = 1 OR lesson <> first_lesson OR id NOT GLOB '????????-????-8*';
 
 SELECT reflect_fail('lesson ' || id || ' would have more than 2000 tags') FROM reflect_incoming
 WHERE kind = 'merged' AND json_array_length(line, '$.tags') > 2000;

@@ -5,5 +5,5 @@ CREATE TEMP TABLE lesson_edits (lesson_id, field, edited_at, value);
 CREATE TEMP TABLE lesson_cues (lesson_id, kind, value, changed_at, is_set);
 CREATE TEMP TABLE loose_facts (lesson_id, line, project, at_home);
 CREATE TEMP TABLE outranked (id);
-CREATE TEMP TABLE remedy_log (id, project, fingerprint, error, command, fix, is_general,
-    times_worked, times_failed, last_seen);
+CREATE TEMP TABLE remedy_log (id, project, fingerprint, error, command, fix, error_fingerprint,
+    is_general, times_worked, times_failed, last_seen);

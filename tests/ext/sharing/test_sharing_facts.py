@@ -128,6 +128,23 @@ def test_invisible_characters_pass_neither_way(tmp_path):
         assert f"Be kind {family}" in text
 
 
+def test_a_remedys_lines_merge_to_the_greatest_counts_in_any_order():
+    def remedy(fix, **counts):
+        texts = {"fingerprint": "f", "error": "e", "command": "c", "fix": fix}
+        return fact("remedy", "r", last_seen=TIME, **texts | counts)
+
+    lines = [remedy("b", times_worked=3), remedy("c", times_failed=1), remedy("a")]
+    for order in itertools.permutations(lines):
+        with closing(new_store()) as db:
+            db.execute("SELECT reflect_configure('share.remedies = true')")
+            for text in order:
+                take(db, text)
+            assert take(db, "".join(lines)) == {}
+            assert rows(db, "SELECT fix, times_worked, times_failed, is_quiet FROM remedies") == [
+                {"fix": "a", "times_worked": 3, "times_failed": 1, "is_quiet": 0}
+            ]
+
+
 def act(generator, db, others):
     pick = generator.choice
     text = " ".join(generator.sample(WORDS, 2))

@@ -82,6 +82,16 @@ def test_importing_again_changes_nothing(tmp_path):
     assert one.take(AGENTS) == {"forgotten": 3}
 
 
+def test_a_rule_that_two_teammates_imported_was_not_written_twice(tmp_path):
+    one, two = team(tmp_path, 2)
+    one.take('{"lesson": "Use pnpm", "created_at": "2026-03-02"}')
+    two.take('{"lesson": "Use pnpm", "created_at": "2026-03-01"}')
+    earlier = two.export()
+    two.take(one.export())
+    one.take(earlier)
+    assert one.export() == two.export() == earlier
+
+
 def test_cursors_globs_become_cues_that_stay_removed(tmp_path):
     (one,) = team(tmp_path, 1)
     source = FIXTURES / "sharing/react.mdc"

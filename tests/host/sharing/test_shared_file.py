@@ -138,6 +138,14 @@ def test_edits_and_retirements_meet_in_a_merge(first, second):
     assert first.export() == second.export()
 
 
+def test_a_file_that_lacks_nothing_is_left_as_git_merged_it(second):
+    lines = second.file.read_text().splitlines()
+    merged = "\r\n".join([*reversed(lines), lines[0]]).encode()
+    second.file.write_bytes(merged)
+    assert second.sync("file") == (0, {"lessons": 1, "cues": 1})
+    assert second.file.read_bytes() == merged
+
+
 def test_conflict_markers_are_reported_once_and_nothing_is_lost(second):
     text = f"{lesson('a', 'A')}<<<<<<< HEAD\n{lesson('b', 'B')}=======\n{lesson('c', 'C')}>>>>>>>\n"
     second.file.write_text(text)
