@@ -96,7 +96,7 @@ static int write_settings(struct command_context *command, const char *name) {
         code = amend(command, "reflect.toml", "[share]", &line);
     }
     if (code == SQLITE_OK) {
-        for (const char *c = name; *c; c++) { /* in a pattern, ? is any one character */
+        for (const char *c = name; c && *c; c++) { /* in a pattern, ? is any one character */
             buffer_add_char(&line, (char)(strchr(" \t\"#![\\*", *c) ? '?' : *c));
         }
         buffer_add_text(&line, " merge=union");

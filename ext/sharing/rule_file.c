@@ -87,7 +87,7 @@ static void read_setting(struct reader *reader, struct span line, struct span *k
     }
 }
 
-static void read_front_matter(struct reader *reader, struct text_lines *lines) {
+static bool read_front_matter(struct reader *reader, struct text_lines *lines) {
     struct text_lines ahead = *lines;
     struct span line = {0};
     while (text_lines_next(&ahead, &line) && !span_trim(line).size) {
@@ -98,15 +98,20 @@ static void read_front_matter(struct reader *reader, struct text_lines *lines) {
     while (is_open && text_lines_next(&ahead, &line)) {
         if (span_is(span_trim_end(line), "---")) {
             *lines = ahead;
-            reader->globs = settings.globs;
-            reader->is_always = settings.is_always;
-            reader->heading = settings.heading;
-            return;
+            if (!reader->globs.size) {
+                buffer_free(&reader->globs);
+                reader->globs = settings.globs;
+                settings.globs = (struct buffer){0};
+            }
+            reader->is_always = reader->is_always || settings.is_always;
+            reader->heading = reader->heading.size ? reader->heading : settings.heading;
+            break;
         }
         read_setting(&settings, line, &key);
         is_open = (key.size && !span_has(key, " ")) || !span_trim(line).size;
     }
     buffer_free(&settings.globs);
+    return is_open && lines->number == ahead.number;
 }
 
 /* Rules. */
@@ -287,7 +292,10 @@ int rules_read_markdown(struct span bytes, struct buffer *out, struct error *err
     int code = text_lines_open(&lines, bytes, error);
     code = code == SQLITE_OK ? check_lines(lines, error) : code;
     if (code == SQLITE_OK) {
-        read_front_matter(&reader, &lines);
+        /* Cursor puts a block of its own before one that is pasted in. */
+        if (read_front_matter(&reader, &lines)) {
+            read_front_matter(&reader, &lines);
+        }
         for (struct span line; text_lines_next(&lines, &line);) {
             read_line(&reader, line);
         }

@@ -62,6 +62,7 @@ def test_markup_is_told_from_rules(db, markdown, lessons):
         'globs: ["*.{a,b}", "c/**"]',
         "globs: '*.{a,b},c/**'",
         "paths:\n  - '*.{a,b}'\n  - c/**\nother: x",
+        "globs:\n---\n---\nglobs: *.{a,b}, c/**",
     ],
 )
 def test_globs_are_read_in_each_spelling(db, setting):
