@@ -139,10 +139,11 @@ int sharing_erase(struct workspace *workspace, const char *id, struct error *err
     code = next == SQLITE_OK ? code : next;
     variables_free(&file.variables);
     variables_free(&server.variables);
-    return code == SQLITE_OK
-               ? code
-               : error_set(error, code, "it is deleted here, but not yet everywhere: %.800s",
-                           cause.message);
+    return code == SQLITE_OK ? code
+                             : error_set(error, code,
+                                         "it is deleted here, and the next 'reflect sync' will "
+                                         "erase it elsewhere: %.800s",
+                                         cause.message);
 }
 
 const char *sharing_author(struct workspace *workspace) {

@@ -39,12 +39,13 @@ static const char turn_sql[] = "SELECT pg_advisory_xact_lock(hashtext('reflect_f
 /* A fact that is there already, or is about an erased lesson, is left out. The subqueries cannot
  * become joins, which a new table's missing statistics would make slow. */
 static const char add_sql[] =
-    "WITH given AS MATERIALIZED (SELECT line, place, line::json ->> 'kind' AS kind,"
+    "WITH given AS MATERIALIZED (SELECT line, place, kind,"
     "  sha256(convert_to(coalesce(line::json ->> 'id', ''), 'UTF8')) AS lesson,"
-    "  CASE line::json ->> 'kind' WHEN 'erased' THEN ''::bytea"
+    "  CASE kind WHEN 'erased' THEN ''::bytea"
     "   ELSE sha256(convert_to(line, 'UTF8')) END AS digest"
-    " FROM unnest(string_to_array($2, E'\\n')) WITH ORDINALITY AS lines (line, place)"
-    " WHERE line <> ''),"
+    " FROM unnest(string_to_array($2, E'\\n')) WITH ORDINALITY AS lines (line, place),"
+    "  LATERAL (SELECT CASE WHEN line LIKE '{\"reflect\":2,%' OR line LIKE '{\"reflect\":1,%'"
+    "   THEN line::json ->> 'kind' END AS kind) AS known WHERE line <> ''),"
     "added AS (INSERT INTO reflect_facts (project, seq, lesson, kind, digest, line)"
     " SELECT $1, row_number() OVER (ORDER BY place)"
     "  + (SELECT coalesce(max(seq), 0) FROM reflect_facts WHERE project = $1),"

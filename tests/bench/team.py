@@ -1,4 +1,4 @@
-"""A fleet of stores and a real PostgreSQL server: see docs/sharing.md. Exits 1 on a missed target."""
+"""A fleet of stores on a real PostgreSQL server: see docs/sharing.md. Fails on a missed target."""
 
 import argparse
 import hashlib

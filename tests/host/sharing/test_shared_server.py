@@ -161,6 +161,13 @@ def test_forgetting_everywhere_reaches_the_server_and_each_store(postgres, fleet
     assert two.export() == three.export() == one.export()
 
 
+def test_a_fact_of_a_later_format_is_only_passed_on(fleet):
+    one, two, _ = fleet
+    one.sql("SELECT reflect_import(?)", lesson("a") + '{"reflect":3,"id":"a","kind":"erased"}')
+    one.exchange()
+    assert two.exchange() == (0, {"lessons": 1, "unknown": 1})
+
+
 def test_without_its_program_sync_names_what_to_install(postgres, fleet, tmp_path):
     alone = shutil.copy(CLI, tmp_path)
     environment = {"REFLECT_REMOTE": postgres.url(), "HOME": str(tmp_path), "PATH": str(tmp_path)}
