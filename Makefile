@@ -3,6 +3,8 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+# For the one program that the build runs, when CC makes programs for another machine.
+CC_FOR_BUILD ?= cc
 PACKAGES := libpcre2-8 expat libutf8proc
 PROGRAM_PACKAGES := sqlite3 libmd
 # The hook starts after every command of an agent, and loading shared libraries would be a third of
@@ -56,8 +58,8 @@ HOST_SOURCES := $(call files,host,*.c)
 SERVER_SOURCES := $(wildcard mcp/*.c)
 POSTGRES_SOURCES := $(wildcard cli/postgres/*.c)
 CLI_SOURCES := $(filter-out $(POSTGRES_SOURCES),$(call files,cli,*.c))
-REGISTRIES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc \
-	$(BUILD)/generated/checks.inc
+GENERATED_INCLUDES := $(BUILD)/generated/bindings.inc $(BUILD)/generated/commands.inc \
+	$(BUILD)/generated/checks.inc $(BUILD)/generated/literals.inc
 
 # The extension's sources are compiled twice: against the host's table of SQLite functions for the
 # loadable file, and against the library itself for the programs.
@@ -86,18 +88,26 @@ $(BUILD)/reflect-postgres: PROGRAM_LIBS = $(POSTGRES_LIBS)
 $(BUILD)/reflect-postgres: $(call linked,$(POSTGRES_SOURCES))
 	$(link_program)
 
-$(BUILD)/loadable/%.o: %.c | $(REGISTRIES)
+$(BUILD)/loadable/%.o: %.c | $(GENERATED_INCLUDES)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(COMPILE) -fPIC -fvisibility=hidden -c -o $@ $<
 
-$(BUILD)/linked/%.o: %.c | $(REGISTRIES)
+$(BUILD)/linked/%.o: %.c | $(GENERATED_INCLUDES)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(COMPILE) -DSQLITE_CORE -c -o $@ $<
 
 $(BUILD)/generated/embedded.c: sql/embed.sh $(EMBEDDED_FILES) $(BUILD)/generated/embedded.list
 	@sh sql/embed.sh $(EMBEDDED_FILES) >$@
+
+$(BUILD)/generated/derive_literals: sql/derive_literals.c ext/parse/data/literals.c \
+		ext/classify/rule_list.c ext/base/span.c ext/parse/data/literals.h ext/base/span.h
+	@mkdir -p $(@D)
+	@$(CC_FOR_BUILD) -std=c11 -D_GNU_SOURCE -Iext -o $@ $(filter %.c,$^)
+
+$(BUILD)/generated/literals.inc: $(BUILD)/generated/derive_literals $(call files,sql/formats,*.toml)
+	@cat $(filter %.toml,$^) | $< >$@.new && LC_ALL=C sort -u $@.new >$@ && rm $@.new
 
 # Writes one line for each word, and leaves the file's date alone when nothing changed.
 define write_list

@@ -23,7 +23,7 @@ lint-format:
 
 lint-tidy: $(TIDY_GOALS)
 
-$(TIDY_GOALS): tidy/%: % | $(REGISTRIES)
+$(TIDY_GOALS): tidy/%: % | $(GENERATED_INCLUDES)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics -DSQLITE_CORE $(WARNINGS) $(INCLUDES)
 

@@ -31,26 +31,6 @@ struct rule_reader rule_reader_open(enum language language) {
     return (struct rule_reader){language, span_of(embedded_text(languages[language].path))};
 }
 
-bool rule_list_take(struct span *list, struct span *item) {
-    span_take_until(list, '\'');
-    if (!list->size) {
-        return false;
-    }
-    if (!span_take(list, "''")) {
-        *item = span_take_until(list, '\'');
-        return true;
-    }
-    struct span start = *list;
-    do {
-        span_take_until(list, '\'');
-    } while (list->size && !span_take(list, "''"));
-    while (span_take(list, "'")) {
-        /* Quotes before the closing three belong to the string. */
-    }
-    *item = span_head(start, start.size - list->size - strlen("'''"));
-    return true;
-}
-
 static struct span first_string(struct span value) {
     struct span text = {0};
     rule_list_take(&value, &text);

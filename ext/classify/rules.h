@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "classify/rule_list.h"
 
 /* In the order in which their rules are tried. */
 enum language {
@@ -47,9 +48,6 @@ struct rule_reader rule_reader_open(enum language language);
 
 /* False after the last rule. */
 bool rule_reader_next(struct rule_reader *reader, struct rule *rule);
-
-/* Steps over the next string of a list. False when there is none. */
-bool rule_list_take(struct span *list, struct span *item);
 
 /* Reads the rule with this id. False when there is none. */
 bool rule_find(struct span id, struct rule *rule);

@@ -60,9 +60,37 @@ static uint32_t *choose_chain(struct prefilter *prefilter, struct probe *probe) 
     return chain;
 }
 
+/* What literals_of gives for the patterns of sql/formats, in the order of their hashes. */
+static const struct {
+    uint64_t pattern_hash;
+    struct line_literal literal;
+} built_in[] = {
+#include "literals.inc"
+};
+
+/* 0 for a pattern that is not built in. */
+static size_t derived_at_build(const struct line_pattern *pattern, struct line_literal *literals) {
+    uint64_t hash = span_hash(pattern->source);
+    size_t first = 0;
+    for (size_t end = COUNT_OF(built_in); first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (built_in[middle].pattern_hash < hash) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    size_t count = 0;
+    for (; first < COUNT_OF(built_in) && built_in[first].pattern_hash == hash; first++) {
+        literals[count++] = built_in[first].literal;
+    }
+    return count;
+}
+
 bool prefilter_add(struct prefilter *prefilter, struct arena *arena, struct line_pattern *pattern) {
     struct line_literal literals[MOST_LITERALS];
-    size_t count = literals_of(pattern->source, literals);
+    size_t count = derived_at_build(pattern, literals);
+    count = count ? count : literals_of(pattern->source, literals);
     if (!count) {
         literals[count++] = (struct line_literal){0};
     }
