@@ -62,16 +62,26 @@ void place_warn(struct config *config, const char *warning) {
     }
 }
 
+const char *place_unread_config(const struct place *place, struct arena *arena,
+                                const char *folder) {
+    const char *path = path_join(arena, folder, "reflect.toml");
+    if (!path_is_below(folder, place->checkout) || !path_exists(path) ||
+        path_is_same_file(path, place->user_config) ||
+        path_is_same_file(path, place->project_config)) {
+        return NULL;
+    }
+    return arena_printf(arena,
+                        "%s is ignored: only the one in %s is read. Move its settings there; an "
+                        "evaluator takes cwd",
+                        path, place->checkout);
+}
+
 static void warn_of_unread_files(struct place *place, struct config *config) {
-    struct arena *arena = &place->arena;
     for (const char *folder = place->start; path_is_below(folder, place->checkout);
-         folder = path_parent(arena, folder)) {
-        const char *path = path_join(arena, folder, "reflect.toml");
-        if (path_exists(path) && !path_is_same_file(path, place->user_config)) {
-            place_warn(config, arena_printf(&config->arena,
-                                            "%s is ignored: only the one in %s is read. Move its "
-                                            "settings there; an evaluator takes cwd",
-                                            path, place->checkout));
+         folder = path_parent(&place->arena, folder)) {
+        const char *warning = place_unread_config(place, &config->arena, folder);
+        if (warning) {
+            place_warn(config, warning);
         }
     }
 }

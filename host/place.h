@@ -42,6 +42,10 @@ bool place_store_is_tracked(const struct place *place);
  * note of it there, so that the linked worktrees find its store. */
 void place_note_main_worktree(struct place *place);
 
+/* A warning when this subfolder of the checkout has a reflect.toml, which nothing reads. Else NULL.
+ */
+const char *place_unread_config(const struct place *place, struct arena *arena, const char *folder);
+
 /* Adds a warning to those of the config files. */
 void place_warn(struct config *config, const char *warning);
 

@@ -83,6 +83,10 @@ static int plan(struct evaluation *evaluation, const struct workspace *workspace
     evaluation->directory = evaluation->has_given_directory
                                 ? path_join(arena, evaluation->checkout, given_directory)
                                 : evaluation->checkout;
+    const char *unread = place_unread_config(&workspace->place, arena, evaluation->directory);
+    if (unread) {
+        variables_set_text(variables, "warning", span_of(unread));
+    }
     evaluation->runs = arena_alloc(arena, MAX_EVALUATORS * sizeof *evaluation->runs);
     struct json *names = NULL;
     struct span list = variables_text(variables, "evaluators");

@@ -60,14 +60,28 @@ static int add_cells(void *context, sqlite3_stmt *row, struct error *error) {
     return code;
 }
 
-static void print_json(struct command_context *command, int total) {
+static void print_json(struct command_context *command, int total, const struct json *remedies) {
     buffer_add_text(&command->screen.out, "{\"lessons\":[");
     command_visit(command, "sql/commands/list_lessons.sql", add_object,
                   &(struct listing){.command = command});
-    buffer_printf(&command->screen.out, "],\"total\":%d}\n", total);
+    buffer_printf(&command->screen.out, "],\"total\":%d", total);
+    if (json_count(remedies)) {
+        buffer_add_text(&command->screen.out, ",\"remedies\":");
+        add_inert_json(&command->screen.out, remedies->source, "");
+    }
+    buffer_add_text(&command->screen.out, "}\n");
 }
 
-static void print_table(struct command_context *command, int total) {
+static void add_stale_remedy(struct grid *grid, const struct json *remedy) {
+    grid_add(grid, STYLE_NAME, short_id(remedy, NULL));
+    grid_add(grid, STYLE_PLAIN, span_of(""));
+    grid_add(grid, STYLE_DIM, day_of(remedy, "last_seen"));
+    grid_add(grid, STYLE_WARNING, span_of("stale"));
+    grid_printf(grid, STYLE_PLAIN, "[%s no longer exists] Remedy: %s",
+                text_of(remedy, "missing_path").data, text_of(remedy, "fix").data);
+}
+
+static void print_table(struct command_context *command, int total, const struct json *remedies) {
     static const struct grid_column columns[] = {
         {"ID", .may_wrap = false},      {"CONF", .is_optional = true},
         {"ADDED", .is_optional = true}, {"STATE", .is_optional = true},
@@ -79,10 +93,13 @@ static void print_table(struct command_context *command, int total) {
         .shared = shared_endings(command),
     };
     command_visit(command, "sql/commands/list_lessons.sql", add_cells, &listing);
-    if (listing.count) {
+    for (const struct json *remedy = json_items(remedies); remedy; remedy = remedy->next) {
+        add_stale_remedy(&listing.grid, remedy);
+    }
+    if (listing.count || json_count(remedies)) {
         grid_show(&listing.grid, &command->screen);
     }
-    if (command_is_ok(command) && !total) {
+    if (command_is_ok(command) && !total && !json_count(remedies)) {
         command_note(command, "No lessons found.");
     } else if (command_is_ok(command) && listing.count < total) {
         command_note(command, "%d of %d lesson%s; --all lists the rest.", listing.count, total,
@@ -106,7 +123,8 @@ static int run(const struct invocation *invocation) {
     int total = count_of(chosen, "total");
     variables_set_text(&command.variables, "ids",
                        chosen ? json_member(chosen, "ids")->source : span_of("[]"));
-    (command_wants_json(&command) ? print_json : print_table)(&command, total);
+    (command_wants_json(&command) ? print_json : print_table)(&command, total,
+                                                              json_member(chosen, "remedies"));
     return command_finish(&command);
 }
 

@@ -227,7 +227,9 @@ static int overlap(struct sql_call *call) {
     return code == SQLITE_OK ? sql_give_real(call, share) : code;
 }
 
-/* reflect_evidence(error, text): above 0 when the text is about the error, and higher the surer. */
+/* reflect_evidence(error, text): above 0 when the text is about the error, and at least 1 when it
+ * quotes it or has a name from it. It is -1 when the text quotes the same message with another
+ * name. */
 static int evidence(struct sql_call *call) {
     int count = 0;
     double share = 0;
@@ -243,7 +245,7 @@ static int evidence(struct sql_call *call) {
         return sql_give_real(call, 1 + share);
     }
     bool shares_enough = share >= (count > 1 ? 0.2 : 0.5);
-    return sql_give_real(call, shares_enough && quoting != QUOTES_ANOTHER ? share : 0);
+    return sql_give_real(call, quoting == QUOTES_ANOTHER ? -1 : shares_enough * share);
 }
 
 /* reflect_semantic_fault(): why the last recall fell back to keywords, or NULL. */

@@ -162,7 +162,15 @@ bool phrase_holds(struct phrase text, struct phrase part) {
     return false;
 }
 
-static bool is_name(struct quoted_word word) {
+/* A clause of one word, such as pnpm in "sh: pnpm: not found". The first only says who speaks. */
+static bool stands_alone(struct phrase error, size_t at) {
+    return at > 0 && error.words[at - 1].ends_clause &&
+           (error.words[at].ends_clause || at + 1 == error.count) &&
+           !word_is_among(error.words[at].text, " failed fatal note warning ");
+}
+
+static bool is_name(struct phrase error, size_t at) {
+    struct quoted_word word = error.words[at];
     bool has_letter = false;
     bool has_other = false;
     for (size_t i = 0; i < word.text.size; i++) {
@@ -170,14 +178,26 @@ static bool is_name(struct quoted_word word) {
         has_letter = has_letter || ascii_is_alpha(c);
         has_other = has_other || ascii_is_digit(c) || strchr("_./", c);
     }
-    return has_letter && (has_other || (word.opens_quote && word.closes_quote)) &&
+    return has_letter &&
+           (has_other || (word.opens_quote && word.closes_quote) || stands_alone(error, at)) &&
            word.text.size >= SHORTEST_NAME && !is_stop_word(word.text) &&
            !is_everyday_word(word.text);
 }
 
+static bool mentions(struct phrase text, struct span name) {
+    for (size_t i = 0; i < text.count; i++) {
+        struct span word = text.words[i].text;
+        word.size -= span_ends(word, "'s") ? strlen("'s") : 0;
+        if (span_same(word, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool phrase_shares_name(struct phrase text, struct phrase error) {
     for (size_t i = 0; i < error.count; i++) {
-        if (is_name(error.words[i]) && phrase_holds(text, (struct phrase){&error.words[i], 1})) {
+        if (is_name(error, i) && mentions(text, error.words[i].text)) {
             return true;
         }
     }

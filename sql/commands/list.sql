@@ -14,7 +14,11 @@ WITH matches AS MATERIALIZED (
         AND (:tags IS NULL OR NOT EXISTS (
             SELECT reflect_fold(value) FROM json_each(:tags)
             EXCEPT SELECT reflect_fold(value) FROM json_each(reflect_tags(r.tags)))))
-SELECT json_object('ids', json_group_array(id), 'total', (SELECT count(*) FROM matches))
+SELECT json_object('ids', json_group_array(id), 'total', (SELECT count(*) FROM matches),
+    'remedies', (
+        SELECT json_group_array(json_object('id', id, 'fix', fix, 'last_seen', last_seen,
+            'missing_path', missing_path))
+        FROM stale_remedies JOIN remedies USING (id) WHERE :stale AND NOT :user))
 FROM (
     SELECT id FROM matches ORDER BY created_at DESC, seq DESC
     LIMIT coalesce(:limit, iif(:all OR :stale, -1, 20)));

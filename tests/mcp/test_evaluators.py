@@ -135,3 +135,13 @@ def test_the_verdict_survives_a_broken_store(server, tmp_path):
     result = server.call("evaluate_output", output="boom", exit_code=1)
     assert result["signals"][0]["passed"] is False
     assert "not a database" in result["warnings"][0]
+
+
+def test_an_evaluator_runs_in_its_cwd_unless_the_call_names_a_folder(server, tmp_path):
+    for name in ("api", "web"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "reflect.toml").write_text("[eval.check]\ncommand = 'touch ran'\ncwd = 'api'")
+    evaluate(server)
+    assert list(tmp_path.rglob("ran")) == [tmp_path / "api/ran"]
+    evaluate(server, working_dir="web")
+    assert (tmp_path / "web/ran").exists()

@@ -252,6 +252,7 @@ def fail_with(server, message):
         ("Keep the deploy module small", False),
         ("No module named 'toml' means: use tomllib", False),
         ("The package is dateutil, not dateutils2", True),
+        ("dateutils2's wheel must be built first", True),
         ("ModuleNotFoundError means that the venv is off", True),
     ],
 )
@@ -262,6 +263,28 @@ def test_a_lesson_is_tied_to_an_error_only_on_evidence(server, lesson, is_tied):
     assert result["tied_to"] == (message if is_tied else None)
     assert ("no error" in str(result["note"])) != is_tied
     assert len(fail_with(server, message)["known_lessons"]) == is_tied
+
+
+@pytest.mark.parametrize(
+    ("lesson", "is_tied"), [("Run corepack enable to get pnpm", True), ("Prefer bash to sh", False)]
+)
+def test_a_word_between_colons_is_a_name(server, lesson, is_tied):
+    server.call("evaluate_output", output="bash: pnpm: command not found\n", exit_code=127)
+    result = server.call("reflect_on_output", **{**LESSON, "lesson": lesson})
+    assert bool(result["tied_to"]) == is_tied
+
+
+def test_a_second_lesson_for_an_error_needs_its_name(server):
+    fail_with(server, MISSING)
+    lessons = ["Install yaml", "Keep a module named as its class", "Pin yaml in the lock file"]
+    results = [server.call("reflect_on_output", **{**LESSON, "lesson": each}) for each in lessons]
+    assert [each["tied_to"] for each in results] == [MISSING, None, MISSING]
+
+
+def test_a_lesson_that_quotes_an_error_is_not_recalled_for_another_name(server):
+    server.store("No module named 'yaml' means: install PyYAML")
+    assert len(server.recall("", error=MISSING)) == 1
+    assert server.recall("", error=MISSING.replace("yaml", "numpy")) == []
 
 
 @pytest.mark.parametrize("tool", ["reflect_on_output", "store_reflection"])

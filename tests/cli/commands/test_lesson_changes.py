@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from command_support import Project
+from hook_payloads import Agent
 from mcp_client import Server
 from places import fake_repository
 
@@ -91,6 +92,60 @@ def test_a_stale_lesson_is_marked_wherever_it_is_shown(project):
     assert [each["id"] for each in project.json("list", "--stale")["lessons"]] == [lesson]
 
 
+def test_a_stale_lesson_is_marked_by_the_hook_and_gains_no_confidence(project):
+    (project.folder / "services/sched").mkdir(parents=True)
+    options = ["--error", YAML, "--always", "--guard", "tox", "--files", "*.py"]
+    lesson = project.add("Before pytest, cd services/sched", *options)
+    (project.folder / "services/sched").rename(project.folder / "services/cron")
+    agent = Agent(project.folder)
+    said = [agent.anew().start(), agent.anew().tries("tox"), agent.anew().edited("a.py")]
+    said += [agent.anew().prompt("run pytest in sched"), agent.ran("python a.py", YAML, 1)]
+    assert ["services/sched no longer exists" in each for each in said] == [True] * 5
+    agent.ran("python a.py", "", 0)
+    assert project.json("show", lesson)["validation_count"] == 0
+
+
+def test_a_stale_remedy_is_listed_too(project):
+    (project.folder / "deps.txt").touch()
+    agent = Agent(project.folder)
+    agent.ran("python a.py", YAML, 1)
+    agent.ran("pip install -r deps.txt", "Successfully installed PyYAML-6.0", 0)
+    agent.ran("python a.py", "", 0)
+    [remedy] = project.json("remedies")["remedies"]
+    short = remedy["id"][-8:]
+    assert short not in project.run("list", "--stale").stdout
+    (project.folder / "deps.txt").unlink()
+    assert project.json("list", "--stale")["remedies"][0]["missing_path"] == "deps.txt"
+    for words in (["list", "--stale"], ["show", short], ["recall", "--error", YAML]):
+        assert "deps.txt no longer exists" in " ".join(project.run(*words).stdout.split())
+    assert f"{short} (deps.txt)" in project.run("doctor").stdout
+
+
+def test_a_personal_lessons_cues_work_in_a_project_without_a_store(project):
+    project.add(POOL, "--user", "--error", YAML, "--always", "--guard", "tox", "--files", "*.py")
+    agent = Agent(project.folder)
+    said = [agent.tries("tox"), agent.anew().start(), agent.anew().edited("a.py")]
+    said += [agent.anew().prompt("close the pool"), agent.anew().ran("python a.py", YAML, 1)]
+    assert [POOL in each for each in said] == [True] * 5
+    assert agent.tries("tox") == ""
+
+
+def test_a_config_file_in_a_subfolder_is_named_from_the_root(tmp_path):
+    project = Project(tmp_path / "shop")
+    for repository in (project.folder, project.folder / "vendored"):
+        fake_repository(repository)
+    for folder in ("services/api", "vendored", "node_modules/kit"):
+        (project.folder / folder).mkdir(parents=True, exist_ok=True)
+        (project.folder / folder / "reflect.toml").touch()
+    ignored = "services/api/reflect.toml is ignored"
+    for start in (project, Project(project.folder / "services/api")):
+        printed = start.run("doctor").stdout
+        assert (printed.count(ignored), printed.count("is ignored")) == (1, 1)
+    with Server(project.folder) as server:
+        result = server.call("evaluate_output", output="", working_dir="services/api")
+    assert ignored in result["warnings"][0]
+
+
 def test_a_personal_lesson_comes_in_every_project_and_is_never_exported(project, tmp_path):
     lesson = project.add("Write commit subjects in the imperative", "--user", "--error", YAML)
     assert not project.store.exists()
@@ -119,6 +174,8 @@ def test_tags_broken_in_a_plain_shell_break_nothing(project, tags):
     assert POOL in project.run("recall", "pool", "--tags", "db").stdout
     assert "db, tests" in project.run("show", lesson).stdout
     project.run("stats")
+    project.run("report")
+    assert '"tags":["db","tests"]' in project.run("export").stdout
     [check] = [each for each in project.json("doctor")["checks"] if lesson[-8:] in each["detail"]]
     project.run("sql", check["fix"].split('"')[1])
     assert lesson[-8:] not in project.run("doctor").stdout
