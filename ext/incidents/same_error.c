@@ -3,14 +3,14 @@
 #include "classify/fingerprint.h"
 #include "incidents/tokens.h"
 
-/* Counts the words that say more than "Step 3 failed" does. */
+/* Counts up to two words that say more than "Step 3 failed" does. */
 static size_t count_telling_words(struct span message) {
     static const char empty_words[] =
         "error errors err fatal fail fails failed failure failures exception exit exited code "
         "status with the a an has have was is in all assertionerror expect expected received tobe "
         "toequal tostrictequal tocontain true false not";
     size_t count = 0;
-    for (struct span word; take_token(&message, &word);) {
+    for (struct span word; count < 2 && take_token(&message, &word);) {
         count += !ascii_is_digit(*word.data) && !has_listed_token(word, empty_words);
     }
     return count;

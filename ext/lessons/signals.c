@@ -213,7 +213,7 @@ static void read_signal(struct reader *reader, const struct json *object, struct
     if (reader->code == SQLITE_OK) {
         reader->code = redact_texts(reader->arena, texts, COUNT_OF(texts), reader->error);
     }
-    for (size_t i = 0; i < signal->count && reader->code == SQLITE_OK; i++) {
+    for (size_t i = 0; errors && i < signal->count && reader->code == SQLITE_OK; i++) {
         reader->code = diagnostic_redact(reader->arena, &errors[i], reader->error);
     }
 }
