@@ -10,6 +10,8 @@
 
 enum { COMPARED_SIZE = 256, MOST_PATTERN_SEARCHES = 10, MOST_QUOTE_SEARCHES = 5 };
 
+enum { MOST_OLD_SEARCHES = 2, FEWEST_WORDS = 3 };
+
 #define IS_OLD_ENOUGH " (?2 IS NULL OR julianday(r.created_at) <= julianday(?2))"
 #define LINKS_WHERE                                                                                \
     "SELECT r.seq, e.message FROM lesson_errors e CROSS JOIN reflections r ON r.id = e.lesson_id"  \
@@ -134,6 +136,37 @@ static int find_by_pattern(const struct finder *finder, struct known_lesson matc
     return code;
 }
 
+/* Format 1 read most tools' logs with no format, and kept a stretch of the log as the message, so
+ * its fingerprints are not today's. Such links are a store's oldest, and have the error inside. */
+static int find_in_old_links(const struct finder *finder, struct known_lesson match) {
+    static const char sql[] =
+        "SELECT r.seq, e.message FROM (SELECT * FROM lesson_errors ORDER BY id LIMIT 500) e"
+        " CROSS JOIN reflections r ON r.id = e.lesson_id WHERE instr(e.message, ?1) "
+        "AND" IS_OLD_ENOUGH;
+    struct arena *arena = finder->search->arena;
+    const struct diagnostic *error = match.error;
+    struct span message = span_of(error->message);
+    struct span line = span_trim(span_take_until(&message, '\n'));
+    struct phrase words = phrase_of_text(arena, line);
+    if (words.count < FEWEST_WORDS || error->is_vague || (error->test && span_ends(line, ":"))) {
+        return SQLITE_OK;
+    }
+    const char *wanted = arena_copy(arena, line);
+    struct text_rows rows;
+    int code = search_rows(finder->search, sql, &rows, wanted, finder->before);
+    match.score = 0.9;
+    for (size_t i = 0; i < rows.count && code == SQLITE_OK; i++) {
+        struct span old = rows.cells[2 * i + 1];
+        size_t at = span_find(old, wanted);
+        /* The same message under another fingerprint is another test's, or another rule's. */
+        if (!span_same(old, span_of(error->message)) && at != SPAN_NOT_FOUND &&
+            phrase_holds(phrase_of_text(arena, span_from(old, at)), words)) {
+            code = consider(finder, match, rows.cells[2 * i], false);
+        }
+    }
+    return code;
+}
+
 /* The costlier searches are made for the first few errors, and only while there is room. */
 static int search_store(const struct finder *finder, const struct signals *signals, size_t limit) {
     static const struct {
@@ -141,7 +174,8 @@ static int search_store(const struct finder *finder, const struct signals *signa
         size_t most_errors;
     } searches[] = {{find_by_fingerprint, MOST_CAUSES},
                     {find_by_quote, MOST_QUOTE_SEARCHES},
-                    {find_by_pattern, MOST_PATTERN_SEARCHES}};
+                    {find_by_pattern, MOST_PATTERN_SEARCHES},
+                    {find_in_old_links, MOST_OLD_SEARCHES}};
     int code = SQLITE_OK;
     for (size_t step = 0; step < COUNT_OF(searches); step++) {
         size_t left = step == 0 || finder->known->count < limit ? searches[step].most_errors : 0;

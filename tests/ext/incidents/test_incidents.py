@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 from hook_payloads import log
-from support import rows, value
+from support import learn, rows, value
 
 CARGO_FAILS = log("cargo_test/failures")
 CARGO_PASSES = log("cargo_test/passing")
@@ -330,3 +330,11 @@ def test_a_bad_run_is_refused_whole(store, columns, named):
     with pytest.raises(sqlite3.Error, match=named):
         run(store, **{"command": "tsc", "output": NAME, "exit_code": 2, **columns})
     assert count(store, "runs") == count(store, "incidents") == 0
+
+
+@pytest.mark.parametrize(("name", "shown"), [("lint", 1), ("lint:fix", 0)])
+def test_a_lesson_that_format_1_tied_to_a_stretch_of_the_log_still_comes(store, name, shown):
+    old = {"message": "$ bun run lint\nerror: Script not found lint", "fingerprint": "0" * 16}
+    learn(store, "Run it from the root", signals=[{"evaluator": "generic", "errors": [old]}])
+    run(store, "./check", f"error: Script not found {name}\n", 1)
+    assert count(store, "showings") == shown
