@@ -66,6 +66,7 @@ struct agent {
     const struct answer_forms *answers;
     bool misses_subfolders; /* started in one, it does not read the project's hooks */
     bool may_start_twice;
+    bool resumes_unbriefed; /* a resume keeps all but what the start hook said */
 
     /* These may be NULL. The first tells its payloads when it runs another agent's hooks, and the
      * second finds the subagent that a payload does not name. */

@@ -111,7 +111,8 @@ static void read_details(struct arena *arena, const struct json *payload, struct
     }
     struct span source = member_text(payload, "source");
     if (event->kind == EVENT_START) {
-        event->keeps_context = tools_include("resume|fork", source);
+        event->keeps_context =
+            tools_include("resume|fork", source) && !event->agent->resumes_unbriefed;
         event->drops_context = tools_include("compact|clear", source);
     } else if (event->kind == EVENT_PROMPT) {
         read_prompt(payload, event);

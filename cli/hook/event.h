@@ -10,7 +10,7 @@ struct event {
     const char *name;
     const char *directory; /* this and `conversation` may be NULL */
     const char *conversation;
-    bool keeps_context; /* a start that resumes */
+    bool keeps_context; /* a start that resumes, with the briefing still there */
     bool drops_context; /* a start after compaction */
     bool had_no_start;  /* it is from a subagent that gets no start event */
     struct span prompt;

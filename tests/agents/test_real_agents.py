@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from places import write
 from real_agents import REAL_AGENTS, ClaudeCode, Codex, CodexInCodeMode, Copilot, Gemini, OpenCode
-from scripted_model import Call, Until
+from scripted_model import Always, Call
 from support import CLI
 
 BUILD = "python3 build.py"
@@ -19,7 +19,6 @@ ERROR = "FileNotFoundError: [Errno 2] No such file or directory: 'region.ini'"
 LESSON = "The report reads region.ini, which each checkout must create"
 FOR_A_PROMPT = "Keep the timezone offsets when parsing timestamps"
 PROMPT = "parse RFC 3339 timestamps with timezone offsets in the importer"
-PAUSE = "python3 -c 'import time; time.sleep(0.5)'"
 ALWAYS = "Releases are cut on Tuesdays"
 
 
@@ -47,6 +46,11 @@ def arrivals(heard, text):
     """The requests in which the model got the text once more than in the one before."""
     counts = [0, *(request.count(text) for request in heard)]
     return [n for n in range(len(heard)) if counts[n + 1] > counts[n]]
+
+
+def pause_until(agent, text):
+    pause = agent.shell("python3 -c 'import time; time.sleep(0.5)'")
+    return Always(lambda heard: "Done." if text in heard else pause)
 
 
 def activity(agent):
@@ -133,7 +137,7 @@ def test_claude_code_with_long_and_background_output_then_resumed_and_compacted(
         "print it",
         agent.shell(f"(seq 9000; {REPORT}) 2>&1 | cat"),
         agent.shell(BUILD, run_in_background=True, description="Build it"),
-        Until("It is vendored", agent.shell(PAUSE)),
+        pause_until(agent, "It is vendored"),
     )
     assert arrivals(heard, LESSON) == [1]
     assert "It is vendored" in heard[-1]
@@ -193,7 +197,7 @@ def test_copilot_reads_a_background_command(tmp_path):
     assert json.loads(agent.reflect("learn", "--json"))["commands"] == 1
 
 
-@pytest.mark.parametrize("kind", [Gemini, Copilot, OpenCode])
+@pytest.mark.parametrize("kind", REAL_AGENTS)
 def test_a_teammate_without_reflect_can_work(kind, tmp_path):
     agent = kind(tmp_path)
     programs = [shutil.copy(CLI.with_name(n), tmp_path / "bin") for n in ("reflect", "reflect-mcp")]
@@ -224,7 +228,7 @@ def test_claude_code_cuts_a_long_failure_and_moves_a_slow_command_to_the_backgro
         "print it",
         agent.shell(slow, timeout=1000),
         agent.shell("touch go"),
-        Until(LESSON, agent.shell(PAUSE)),
+        pause_until(agent, LESSON),
     )
     assert LESSON in heard[-1]
     assert value(agent, f"SELECT exit_code FROM runs WHERE command = '{slow}'") == 1
@@ -262,6 +266,49 @@ def test_codex_in_code_mode_runs_commands_side_by_side(tmp_path):
     assert not (agent.project / "tally").exists()
     assert value(agent, "SELECT sum(exit_code) FROM runs") == 2
     assert value(agent, "SELECT sum(validation_count) FROM lessons") == 1
+
+
+RESUMING = {Codex: ["resume", "--last"], Gemini: ["--resume", "latest"], Copilot: ["--continue"]}
+
+
+@pytest.mark.parametrize("kind", RESUMING)
+def test_a_resumed_conversation_has_the_briefing_and_the_lesson_once(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path, "--user")
+    agent.converse("print it", agent.shell(REPORT))
+    heard = agent.converse("go on", agent.shell(REPORT), options=RESUMING[kind])
+    assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 1)
+
+
+def test_codex_is_told_again_after_compaction(tmp_path):
+    agent = with_lessons(Codex, tmp_path)
+    agent.converse("print it", agent.shell(REPORT))
+    # With this limit, it compacts after every command.
+    options = ["-c", "model_auto_compact_token_limit=10", *RESUMING[Codex]]
+    heard = agent.converse("go on", agent.shell("true"), agent.shell(REPORT), options=options)
+    assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 0)
+    assert value(agent, "SELECT count(*) FROM showings") == 2
+
+
+def test_a_subagent_of_codex_is_a_conversation(tmp_path):
+    agent = with_lessons(CodexInCodeMode, tmp_path)
+    task = {"task_name": "a", "message": "go", "fork_turns": "none"}
+    wait = Call("wait_agent", {"timeout_ms": 60_000}, "collaboration")
+
+    def reply(text):
+        """The two ask in any order."""
+        if "the parent's prompt" in text:
+            return "Done." if "No luck." in text else wait
+        return "No luck." if LESSON in text else agent.script(agent.shell(REPORT))
+
+    heard = agent.converse(
+        "the parent's prompt",
+        agent.script(agent.shell(REPORT)),
+        Call("spawn_agent", task, "collaboration"),
+        Always(reply),
+    )
+    inner = [text for text in heard if "the parent's prompt" not in text]
+    assert [(text.count(ALWAYS), text.count(LESSON)) for text in inner] == [(1, 0), (1, 1)]
+    assert json.loads(agent.reflect("learn", "--json"))["commands"] == 0
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, OpenCode])

@@ -187,7 +187,8 @@ class Copilot(RealAgent):
             "COPILOT_MODEL": "scripted",
             "COPILOT_OFFLINE": "true",
         }
-        return ["--trust-folder", "--allow-all-tools", *options, "--prompt", prompt]
+        trust = [] if "--continue" in options else ["--trust-folder"]  # it refuses the two together
+        return [*trust, "--allow-all-tools", *options, "--prompt", prompt]
 
     def shell(self, command, **more):
         return Call("bash", {"command": command, "description": "Run it", **more})

@@ -3,6 +3,7 @@
 import json
 import threading
 import uuid
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -13,12 +14,10 @@ class Call(NamedTuple):
     namespace: str | None = None
 
 
-class Until(NamedTuple):
-    """The call is made again and again, until the model has been sent the text."""
+class Always(NamedTuple):
+    """A function that answers all the remaining requests."""
 
-    text: str
-    call: Call
-    most_times: int = 100
+    reply: Callable[[str], Call | str]
 
 
 def new_id():
@@ -137,25 +136,23 @@ class Handler(BaseHTTPRequestHandler):
 class ScriptedModel(ThreadingHTTPServer):
     """Gives the replies in turn, and then says "Done.". `requests` keeps what it was sent.
 
-    A reply is a call, a text, a last `Until`, or a function that makes one from the request's text.
+    A reply is a call, a text, an `Always`, or a function that makes one from the request's text.
     """
 
     def __init__(self, replies):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies = list(replies)
+        self.last_reply = "Done."
         self.requests = []
 
     def reply_to(self, request):
         if not offers_tools(request):  # an agent asks for a title or a summary
             return "A summary."
         self.requests.append(request)
-        reply = self.replies.pop(0) if self.replies else "Done."
-        if isinstance(reply, Until):
-            if reply.text in strings(request) or not reply.most_times:
-                return "Done."
-            self.replies.insert(0, reply._replace(most_times=reply.most_times - 1))
-            return reply.call
+        reply = self.replies.pop(0) if self.replies else self.last_reply
+        if isinstance(reply, Always):
+            reply = self.last_reply = reply.reply
         return reply(strings(request)) if callable(reply) else reply
 
     def __enter__(self):

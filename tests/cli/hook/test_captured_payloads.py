@@ -140,6 +140,15 @@ def test_compaction_brings_everything_again_and_a_resume_nothing(project):
     assert agent.value("SELECT sum(contradiction_count) FROM lessons") == 0
 
 
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "copilot"])
+def test_a_resume_is_briefed_only_where_it_loses_the_briefing(project, name):
+    agent = Agent(project, name)
+    reflect_in(project, "add", ALWAYS, "--always")
+    assert LESSON in agent.ran("pytest -q", FAILS, 1)
+    assert (ALWAYS in agent.start(source="resume")) == (name in ("gemini", "copilot"))
+    assert agent.ran("pytest -q", FAILS, 1) == ""
+
+
 def test_copilot_is_briefed_at_the_first_prompt_after_compaction(project):
     agent = Agent(project, "copilot")
     reflect_in(project, "add", ALWAYS, "--always")
