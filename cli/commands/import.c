@@ -124,8 +124,10 @@ static void import(struct command_context *command) {
     if (!path_exists(command->workspace.place.store)) {
         variables_set_text(&command->variables, "mode", span_of("check"));
         command_run(command, ACCESS_NONE, "sql/sharing/import.sql");
-        bool has_facts = json_int(json_member(command_json(command, "result"), "facts"), 0);
-        access = has_facts ? ACCESS_CREATE : access;
+        const struct json *found = command_json(command, "result");
+        if (json_int(json_member(found, "facts"), 0) && !json_int(json_member(found, "bad_line"), 0)) {
+            access = ACCESS_CREATE;
+        }
         variables_set_null(&command->variables, "mode");
     }
     command->progress.activity = "Merging";

@@ -41,7 +41,9 @@ static int export(struct sql_call *call) {
                           sql_text(call, i).data, -1, SQLITE_STATIC);
     }
     while ((code = sqlite3_step(row)) == SQLITE_ROW) {
-        sql_give_text(call, statement_text(row, 0));
+        struct span line = statement_text(row, 0);
+        call->arena.failed |= !line.data;
+        sql_give_text(call, line);
     }
     return statement_finish(row, code, &call->error);
 }

@@ -105,7 +105,7 @@ static int stage_lines(struct import *import) {
             import->bad_line = lines->number;
             import->cause = *error;
         }
-        code = code == SQLITE_ERROR && import->mode == IMPORT_GOOD_LINES ? SQLITE_OK : code;
+        code = code == SQLITE_ERROR && import->mode != IMPORT_ALL_OR_NOTHING ? SQLITE_OK : code;
     }
     return code == SQLITE_ERROR
                ? error_set(error, code, "line %d: %s", import->bad_line, import->cause.message)
@@ -131,7 +131,9 @@ static int merge(struct import *import) {
         return code;
     }
     while ((code = sqlite3_step(row)) == SQLITE_ROW) {
-        json_add_key(import->result, statement_text(row, 0).data);
+        const char *name = statement_text(row, 0).data;
+        import->result->failed |= !name;
+        json_add_key(import->result, name ? name : "");
         buffer_printf(import->result, "%d", sqlite3_column_int(row, 1));
     }
     return statement_finish(row, code, error);

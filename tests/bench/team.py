@@ -105,7 +105,7 @@ def log_size(server: Postgres) -> int:
 
 def interrupt_push(server: Postgres, store: Store, fault: Callable[[int], None]) -> None:
     """Holds the table, so that `fault` meets the sync, whose id it gets, in its transaction."""
-    command = [server.programs / "psql", "-XAtq", "-d", server.url()]
+    command = [f"{server.programs}/psql", "-XAtq", "-d", server.url()]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as holder:

@@ -157,7 +157,9 @@ static sqlite3 *set_up(const char *content, const char *setup) {
 
 /* The two cases that docs/guarantees.md names, where SQLite needs help after running out. */
 static void clear_up_after_sqlite(sqlite3 *db, sqlite3_stmt *failed) {
-    if (strstr(sqlite3_sql(failed), "reflect_init") && !sqlite3_get_autocommit(db)) {
+    const char *sql = sqlite3_sql(failed);
+    bool transacts = strstr(sql, "reflect_init") || strstr(sql, "reflect_import");
+    if (transacts && !sqlite3_get_autocommit(db)) {
         execute(db, "ROLLBACK");
     }
     /* FTS5 may have cached totals that it failed to read. It drops them at a rollback. */

@@ -11,6 +11,7 @@ from support import BUILD, FIXTURES, ROOT
 
 # Making a schema takes tens of thousands of allocations, nearly all inside SQLite's parser.
 SCHEMA_STRIDE = 1 if os.environ.get("TEST_EVERY_ALLOCATION") else 101
+IMPORT_STRIDE = 1 if SCHEMA_STRIDE == 1 else 401
 # Each trial is a fork, which a sanitizer makes many times dearer.
 BUILD_STRIDE = 11 if BUILD.name == "sanitize" else 1
 
@@ -33,6 +34,9 @@ IN_PROJECT = "SELECT reflect_use_project('/project')"
 SEEDED = (FIXTURES / "stores" / "seed.sql").read_text()
 GUARDED = f"{SEEDED}; INSERT INTO cues VALUES ('pool', 'guard', 'npm install')"
 FORMAT_1 = (FIXTURES / "stores" / "1.sql").read_text()
+PLAIN_RULE = '{"lesson": "Pin it", "created_at": "2026-03-14", "tags": "js", "files": ["*.js"]}'
+FACTS = quoted((FIXTURES / "sharing" / "format-2.jsonl").read_text() + PLAIN_RULE)
+RULES = quoted((FIXTURES / "sharing" / "react.mdc").read_text() + "\n# Git\nNever:\n- **push**")
 FAILING_RUN = f"INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', {LOG}, 1)"
 STORE = "INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)"
 NEW_LESSON = f"""{STORE} VALUES ('new', 'fix parseDate', {SECRET}, 'Pin Node to 24', 'failure',
@@ -112,6 +116,16 @@ CASES = {
     "vote": case("INSERT INTO votes (lesson_id, helpful) VALUES ('pool', 1)", SEEDED),
     "forget": case("DELETE FROM lessons WHERE id = 'imports'", SEEDED),
     "forget superseded": case("DELETE FROM all_lessons WHERE id = 'node-18'", SEEDED),
+    "import": case(f"SELECT reflect_import({FACTS})", SEEDED, IN_PROJECT, stride=IMPORT_STRIDE),
+    "check facts": case(f"SELECT reflect_import({FACTS}, 'check')", SEEDED, stride=3),
+    "export": case("SELECT * FROM reflect_export", SEEDED, stride=SCHEMA_STRIDE),
+    "rule files": case(
+        f"SELECT reflect_read_rules({RULES}), reflect_markdown('Pin @types/node', 'a <task>')"
+    ),
+    "merging": case(
+        """SELECT *, reflect_tag_union('[["b"], ["A"]]'), reflect_digest(line)
+        FROM reflect_successors('[["a", "b"], ["a", "c"]]'), reflect_lines('a line')"""
+    ),
     "failing run": case(FAILING_RUN, SEEDED),
     "passing run": case(
         "INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', '1 passed in 0.1s', 0)",
@@ -124,7 +138,7 @@ for folder in sorted((FIXTURES / "logs").glob("*/")):
         CASES[f"parse {folder.name}"] = log_case(folder.name, first.with_suffix(".log").name)
 
 
-OWN_QUERIES = [*ROOT.glob("sql/lessons/**/*.sql")]
+OWN_QUERIES = [*ROOT.glob("sql/lessons/**/*.sql"), *ROOT.glob("sql/sharing/**/*.sql")]
 ALLOCATE_NOTHING = {"reflect_fail", "reflect_borrow_config"}
 
 

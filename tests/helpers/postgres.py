@@ -50,7 +50,7 @@ class Postgres:
         return self.run("psql", "-XAtq", "-d", self.url(database=database), "-c", statement)
 
     def start(self) -> None:
-        command = [self.programs / "postgres", "-D", self.data, "-k", self.folder, "-h", ""]
+        command = [f"{self.programs}/postgres", f"-D{self.data}", f"-k{self.folder}", "-h", ""]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
                 command if self.durable else [*command, "-F"],

@@ -155,7 +155,7 @@ def test_conflict_markers_are_reported_once_and_nothing_is_lost(second):
     second.add("Pin the compiler")
     assert second.file.read_text().startswith(text)
     assert "Pin the compiler" in second.file.read_text()
-    assert "line 2" in second.checks()
+    assert "warning sharing   lessons.jsonl, line 2" in second.checks()
 
 
 def test_forgetting_everywhere_erases_the_text_from_the_file_and_each_store(first, second):
