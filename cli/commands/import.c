@@ -125,7 +125,8 @@ static void import(struct command_context *command) {
         variables_set_text(&command->variables, "mode", span_of("check"));
         command_run(command, ACCESS_NONE, "sql/sharing/import.sql");
         const struct json *found = command_json(command, "result");
-        if (json_int(json_member(found, "facts"), 0) && !json_int(json_member(found, "bad_line"), 0)) {
+        if (json_int(json_member(found, "facts"), 0) &&
+            !json_int(json_member(found, "bad_line"), 0)) {
             access = ACCESS_CREATE;
         }
         variables_set_null(&command->variables, "mode");

@@ -8,7 +8,7 @@
 enum import_mode {
     IMPORT_ALL_OR_NOTHING,
     IMPORT_GOOD_LINES, /* the result names the first bad line */
-    IMPORT_CHECK_ONLY, /* needs no store */
+    IMPORT_CHECK_ONLY, /* the same, but it merges nothing and needs no store */
 };
 
 /* Appends the counts as a JSON object. After a failure the store is as it was. */

@@ -37,6 +37,8 @@ FORMAT_1 = (FIXTURES / "stores" / "1.sql").read_text()
 PLAIN_RULE = '{"lesson": "Pin it", "created_at": "2026-03-14", "tags": "js", "files": ["*.js"]}'
 FACTS = quoted((FIXTURES / "sharing" / "format-2.jsonl").read_text() + PLAIN_RULE)
 RULES = quoted((FIXTURES / "sharing" / "react.mdc").read_text() + "\n# Git\nNever:\n- **push**")
+REMEDY = quoted((ROOT / "tests/fuzz/seeds/import/remedies").read_text())
+REMEDIED = f"{SEEDED}; SELECT reflect_import({REMEDY})"
 FAILING_RUN = f"INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', {LOG}, 1)"
 STORE = "INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)"
 NEW_LESSON = f"""{STORE} VALUES ('new', 'fix parseDate', {SECRET}, 'Pin Node to 24', 'failure',
@@ -126,6 +128,8 @@ CASES = {
         """SELECT *, reflect_tag_union('[["b"], ["A"]]'), reflect_digest(line)
         FROM reflect_successors('[["a", "b"], ["a", "c"]]'), reflect_lines('a line')"""
     ),
+    "rate remedy": case("UPDATE remedies SET times_failed = 2", REMEDIED),
+    "forget remedy": case("DELETE FROM remedies", REMEDIED),
     "failing run": case(FAILING_RUN, SEEDED),
     "passing run": case(
         "INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', '1 passed in 0.1s', 0)",

@@ -26,7 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!db) {
         sqlite3_open(":memory:", &db);
         require(db, sqlite3_reflect_init(db, NULL, NULL) == SQLITE_OK);
-        run(db, "SELECT reflect_init()");
+        /* The temporary tables are made here, since rolling them back would reload the schema. */
+        run(db, "SELECT reflect_init(); SELECT reflect_import('')");
+        run(db, "SELECT reflect_configure('share.remedies = true')");
         sqlite3_prepare_v2(db, "SELECT reflect_import(?1, 'check') ->> 'facts'", -1, &check, NULL);
         sqlite3_prepare_v2(db, "SELECT reflect_import(?1, 'good lines')", -1, &merge, NULL);
     }
