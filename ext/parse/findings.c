@@ -160,6 +160,10 @@ bool findings_add(struct findings *findings, struct parser *parser) {
     if (draft->line) {
         draft->cause_rank = 0; /* with a place it is a diagnostic like any other */
     }
+    if (draft->is_warning && findings->lists[KIND_WARNINGS].count == MAX_DIAGNOSTICS) {
+        findings->lists[KIND_WARNINGS].dropped++;
+        return true;
+    }
     if (!fit_buckets(findings)) {
         return false;
     }

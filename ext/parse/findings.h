@@ -18,7 +18,7 @@ struct finding {
 };
 
 /* Each kind has room of its own, so that no number of warnings pushes out an error. A full list
- * keeps its first findings and its latest. */
+ * keeps its first findings and, but for warnings, its latest. */
 enum { KIND_ERRORS, KIND_LOGGED, KIND_WARNINGS, KIND_CAUSES, KIND_COUNT };
 
 struct finding_list {

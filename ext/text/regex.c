@@ -14,6 +14,7 @@ struct regex {
     struct regex *next;
     pcre2_code *code;
     int searches_before_jit;
+    bool is_jitted;
 };
 
 struct regex_engine {
@@ -124,21 +125,40 @@ int regex_compile(struct regex_engine *engine, struct span pattern, enum regex_k
         pcre2_code_free(code);
         return error_no_memory(error);
     }
-    **regex = (struct regex){engine, engine->regexes, code, SEARCHES_BEFORE_JIT};
+    **regex = (struct regex){engine, engine->regexes, code, SEARCHES_BEFORE_JIT, false};
     engine->regexes = *regex;
     return SQLITE_OK;
+}
+
+static bool is_ascii(struct span text) {
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.size; at++) {
+        bits |= (unsigned char)text.data[at];
+    }
+    return !(bits & 0x8080808080808080U);
 }
 
 static int run(const struct regex *regex, struct span text, uint32_t options) {
     struct regex_engine *engine = regex->engine;
     engine->steps_left = MAX_STEPS;
-    return pcre2_match(regex->code, (PCRE2_SPTR)(text.data ? text.data : ""), text.size, 0, options,
-                       engine->match, engine->matching);
+    PCRE2_SPTR subject = (PCRE2_SPTR)(text.data ? text.data : "");
+    /* The direct way into the machine code does not check that the text is UTF-8. */
+    bool is_direct = regex->is_jitted && !options && is_ascii(text);
+    return (is_direct ? pcre2_jit_match : pcre2_match)(regex->code, subject, text.size, 0, options,
+                                                       engine->match, engine->matching);
 }
 
 int regex_search(struct regex *regex, struct span text, bool *found, struct error *error) {
     if (regex->searches_before_jit > 0 && --regex->searches_before_jit == 0) {
-        (void)pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE); /* else it stays interpreted */
+        size_t size = 0; /* which stays 0 for a regex that stays interpreted */
+        (void)pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
+        pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &size);
+        regex->is_jitted = size > 0;
     }
     int result = run(regex, text, 0);
     if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21) {

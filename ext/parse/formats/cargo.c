@@ -43,9 +43,7 @@ static enum failure_stage stage_of(struct span code, struct span message) {
 
 static void add_label(struct draft *draft, struct span label) {
     struct span message = field_span(&draft->message);
-    bool repeats =
-        label.size <= message.size && memmem(message.data, message.size, label.data, label.size);
-    if (!repeats && !span_starts(label, "help:")) {
+    if (!span_starts(label, "help:") && !memmem(message.data, message.size, label.data, label.size)) {
         field_add(&draft->message, ": ", label);
     }
 }
@@ -58,7 +56,7 @@ static bool read_closing_line(struct parser *parser, struct span message, bool i
     }
     if (is_warning) {
         return span_starts(message, "build failed") || span_ends(message, " emitted") ||
-               has_any(message, LIST("tests were not run", "test was not run"));
+               (message.size && ascii_is_digit(message.data[0]) && span_has(message, " not run"));
     }
     if (!starts_with_any(message, LIST("could not compile", "Could not compile", "aborting due to",
                                        "test failed", "doctest failed", "test run failed",
@@ -88,12 +86,12 @@ static bool is_cargo_error(struct span message) {
 }
 
 static bool is_cargo_warning(struct span message) {
-    struct span speaker = text_before(message, ": "); /* a build script's "name@1.2.3" */
+    struct span speaker = text_before(message, ":"); /* a build script's "name@1.2.3" */
     return (span_has(speaker, "@") && is_word(speaker, "@._+-")) ||
-           has_any(message,
-                   LIST("unused manifest key", "will be rejected by a future version of Rust",
-                        "for the non root package will be ignored",
-                        "virtual workspace defaulting to", "output filename collision"));
+           starts_with_any(message, LIST("unused manifest key", "the following packages contain",
+                                         "profiles for the non root", "patch for the non root",
+                                         "virtual workspace defaulting", "output filename collision")) ||
+           span_ends(speaker, "Cargo.toml");
 }
 
 static void locate_diagnostic(struct parser *parser, const struct place *place) {
