@@ -214,16 +214,3 @@ int format_names(const struct config *config, struct arena *arena, const char **
     catalog_release(catalog);
     return code == SQLITE_OK && arena->failed ? error_no_memory(error) : code;
 }
-
-const char *parser_name(size_t index) {
-    return index < COUNT_OF(formats_in_c) ? formats_in_c[index]->name : NULL;
-}
-
-bool parser_exists(const char *name) {
-    struct catalog *catalog = NULL;
-    struct error error;
-    bool exists =
-        catalog_new(NULL, &catalog, &error) == SQLITE_OK && catalog_find(catalog, span_of(name));
-    catalog_release(catalog);
-    return exists;
-}

@@ -186,6 +186,7 @@ bool findings_add(struct findings *findings, struct parser *parser) {
     }
     *finding = (struct finding){.diagnostic = {.evaluator = parser->format->name,
                                                .is_warning = draft->is_warning,
+                                               .is_vague = draft->is_vague,
                                                .is_misuse = draft->is_misuse},
                                 .parser = parser,
                                 .host = draft->host,

@@ -63,6 +63,7 @@ struct draft {
     bool is_open;
     bool is_warning;
     bool is_misuse;
+    bool is_vague;      /* a place with the text around it */
     bool is_in_library; /* so a frame of the user's code is still wanted */
     enum failure_stage stage;
     enum proof proof;

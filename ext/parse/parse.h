@@ -77,19 +77,10 @@ int format_names(const struct config *config, struct arena *arena, const char **
 /* Checks one key of a user's [[formats]] table. An unknown key gives SQLITE_NOTFOUND. */
 int format_check_key(const char *key, const char *value, bool *is_pattern, struct error *error);
 
-/* The parsers' names by position, then NULL. "auto" is not among them. */
-const char *parser_name(size_t index);
-bool parser_exists(const char *name);
-
 /* The classifier brings the settings, with the user's formats. NULL means the defaults. The reader
  * may outlive it. */
 int log_reader_start(struct classifier *classifier, const struct log_source *source,
                      struct log_reader **reader, struct error *error);
-
-/* `evaluator` labels the report. `parser` is a parser's name or "auto"; NULL means the parser
- * called `evaluator`, else auto. */
-int log_reader_open(const char *evaluator, const char *parser, struct log_reader **reader,
-                    struct error *error);
 
 /* Pieces may end anywhere. A failure is remembered for log_reader_finish. */
 void log_reader_feed(struct log_reader *reader, struct span bytes);

@@ -208,8 +208,8 @@ static int open_catalog(struct classifier *classifier, struct log *log, struct e
     return catalog_prepare(log->catalog, error);
 }
 
-static int start(struct classifier *classifier, const struct log_source *source, const char *parser,
-                 struct log_reader **reader, struct error *error) {
+int log_reader_start(struct classifier *classifier, const struct log_source *source,
+                     struct log_reader **reader, struct error *error) {
     struct log_reader *made = sqlite3_malloc64(sizeof *made);
     *reader = NULL;
     if (!made) {
@@ -229,7 +229,9 @@ static int start(struct classifier *classifier, const struct log_source *source,
     made->evaluator = arena_take(&made->arena, &label).data;
     int code = open_catalog(classifier, &made->log, error);
     if (code == SQLITE_OK) {
-        enlist(made, parser ? parser : name);
+        const struct evaluator *configured =
+            classifier ? config_evaluator(classifier_config(classifier), name) : NULL;
+        enlist(made, configured && configured->parser ? configured->parser : name);
         code = made->arena.failed ? error_no_memory(error) : SQLITE_OK;
     }
     if (code != SQLITE_OK) {
@@ -239,20 +241,6 @@ static int start(struct classifier *classifier, const struct log_source *source,
     engine_read_command(&made->log, source->command);
     *reader = made;
     return SQLITE_OK;
-}
-
-int log_reader_open(const char *evaluator, const char *parser, struct log_reader **reader,
-                    struct error *error) {
-    return start(NULL, &(struct log_source){.evaluator = evaluator}, parser, reader, error);
-}
-
-int log_reader_start(struct classifier *classifier, const struct log_source *source,
-                     struct log_reader **reader, struct error *error) {
-    const struct evaluator *configured =
-        classifier && source->evaluator
-            ? config_evaluator(classifier_config(classifier), source->evaluator)
-            : NULL;
-    return start(classifier, source, configured ? configured->parser : NULL, reader, error);
 }
 
 void log_reader_feed(struct log_reader *reader, struct span bytes) {

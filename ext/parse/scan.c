@@ -154,7 +154,7 @@ bool looks_like_path(struct span text) {
     }
     return (is_word(text, "/\\._-+") && !ascii_is_digit(text.data[0]) &&
             has_any(text, LIST("/", "\\"))) ||
-           ends_with_any(text, LIST("Makefile", "Dockerfile", "Gemfile", "<stdin>"));
+           ends_with_any(text, LIST("akefile", "Dockerfile", "Gemfile", "ustfile", "<stdin>"));
 }
 
 /* Steps over the numbers that follow a file's name. */

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FEWEST_SPACES_IN_SENTENCE = 3, LAST_LINES = 5, PARAGRAPH_GAP = 3 };
+enum { FEWEST_SPACES_IN_SENTENCE = 3, LAST_LINES = 5, PARAGRAPH_GAP = 3, SIGHTING_LINES = 50 };
 
 struct judgement {
     struct log *log;
@@ -143,6 +143,14 @@ static bool is_unreported_error(const struct judgement *judgement, const struct 
             !any_tool_failed(judgement->log));
 }
 
+/* For want of anything else, the places that the end of the log names. */
+static bool is_late_sighting(const struct judgement *judgement, const struct finding *finding) {
+    return counts(judgement, finding) ||
+           (finding->diagnostic.is_vague && !was_printed_by_test(finding) &&
+            finding->position > judgement->last_pass_at &&
+            finding->position + SIGHTING_LINES > judgement->log->position);
+}
+
 static bool is_surely_counted(const struct judgement *judgement, const struct finding *finding) {
     return counts(judgement, finding) &&
            (finding->proof <= PROOF_CRASH || finding->parser->is_named);
@@ -159,7 +167,8 @@ static void choose(struct judgement *judgement, finding_test *test) {
         size_t before = judgement->count + judgement->report->omitted;
         for (size_t i = 0; i < list->count; i++) {
             const struct finding *finding = list->items[i];
-            if (!test(judgement, finding)) {
+            if ((finding->diagnostic.is_vague && test != is_late_sighting) ||
+                !test(judgement, finding)) {
                 continue;
             }
             if (judgement->count == MAX_DIAGNOSTICS) {
@@ -262,6 +271,9 @@ static void choose_findings(struct judgement *judgement) {
     }
     if (!judgement->errors && has_failed) {
         choose(judgement, is_unreported_error);
+    }
+    if (!judgement->errors && has_failed) {
+        choose(judgement, is_late_sighting);
     }
     qsort((void *)judgement->chosen, judgement->count, sizeof(struct finding *), by_position);
 }

@@ -13,13 +13,17 @@ from pathlib import Path
 from typing import Any
 
 from large_logs import LARGE_LOGS, PASSES, write_log
-from support import BUILD, SHARED, connect, value
+from support import BUILD, FIXTURES, SHARED, connect, value
 
 Record = dict[str, Any]
 
+OTHERS = (
+    "other_tools"  # many print nothing that shows a pass, so only wrong verdicts count against it
+)
 
-def read_records(name: str) -> list[Record]:
-    with (SHARED / "outputs" / name).open(encoding="utf-8") as lines:
+
+def read_records(name: str, folder: Path = SHARED / "outputs") -> list[Record]:
+    with (folder / name).open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
@@ -94,9 +98,10 @@ def share(part: int, whole: int) -> str:
 
 def measure_accuracy(db: sqlite3.Connection, verbose: bool) -> bool:
     holds = True
-    for name, mode in (("cases", "named"), ("cases", "auto"), ("more", "auto")):
+    for name, mode in (("cases", "named"), ("cases", "auto"), ("more", "auto"), (OTHERS, "auto")):
+        folder = FIXTURES if name == OTHERS else SHARED / "outputs"
         total: Counter[str] = Counter()
-        for case in read_records(f"{name}.jsonl"):
+        for case in read_records(f"{name}.jsonl", folder):
             total.update(score(db, case, "auto" if mode == "auto" else case["evaluator"], verbose))
         print(
             f"{name}.jsonl, {mode}: false greens {total['false_green']}, "
@@ -106,9 +111,9 @@ def measure_accuracy(db: sqlite3.Connection, verbose: bool) -> bool:
             f"diagnostics found {share(total['matched'], total['labelled'])}, "
             f"others reported {total['extra']}"
         )
-        holds &= (
-            not total["false_green"] + total["false_red"]
-            and min(total["whole"], total["tail"]) >= 0.9 * total["runs"]
+        holds &= not total["false_green"] + total["false_red"]
+        holds &= name == OTHERS or (
+            min(total["whole"], total["tail"]) >= 0.9 * total["runs"]
             and total["matched"] >= 0.97 * total["labelled"]
         )
     return holds

@@ -6,7 +6,8 @@ enum {
     LONGEST_MATCHED = 4096,
     USUAL_MESSAGE_LINES = 4,
     MOST_UNSURE_LINES = 40,
-    MOST_TITLE_LINES = 5
+    MOST_TITLE_LINES = 5,
+    LONGEST_COMPLAINT = 400
 };
 
 /* What a `context` line held, for the diagnostics after it. */
@@ -139,6 +140,11 @@ static void add_test(struct draft *draft, const struct entry *entry, struct span
     }
 }
 
+/* A place before the message is where the test starts. A frame is better. */
+static void note_test_start(struct draft *draft) {
+    draft->is_in_library |= draft->proof == PROOF_GUESS && draft->test.size && !draft->message.size;
+}
+
 /* False when the lines before it are not those that its entry asks for. */
 static bool begin_diagnostic(struct parser *parser, const struct line_pattern *pattern,
                              struct captures *captures) {
@@ -174,6 +180,9 @@ static bool begin_diagnostic(struct parser *parser, const struct line_pattern *p
                       (draft->message.size || parser->format != log->catalog->fallback);
     draft->proof = is_trusted ? PROOF_LOGGED : entry->proof;
     draft->is_misuse = entry->is_misuse;
+    draft->is_vague = pattern->role == ROLE_SIGHTING;
+    draft->proof = draft->is_vague ? PROOF_GUESS : draft->proof;
+    note_test_start(draft);
     set_severity(draft, entry->severity);
     set_severity(draft, span_trim(captures->texts[GROUP_SEVERITY]));
     parser->block = (struct block_of_lines){.entry = entry,
@@ -251,8 +260,7 @@ static bool continue_block(struct parser *parser, const struct line *line) {
     continue_message(parser, &captures);
     continue_place(draft, place_of(&captures));
     draft->is_misuse &= !captures.numbers[GROUP_LINE]; /* the fault is in a file */
-    /* A place before the message is where the test starts. A frame is better. */
-    draft->is_in_library |= draft->proof == PROOF_GUESS && draft->test.size && !draft->message.size;
+    note_test_start(draft);
     return true;
 }
 
@@ -303,7 +311,8 @@ static void note_line(struct parser *parser, struct line *line) {
         if (matches(parser->log, pattern, line->text, &captures)) {
             parser->is_open |= pattern->role == ROLE_OPENS;
             parser->is_partial |= pattern->role == ROLE_STOPPED;
-            if (pattern->role == ROLE_SUSPECT && !parser->log->running) {
+            if (pattern->role == ROLE_SUSPECT && !parser->log->running &&
+                line->text.size <= LONGEST_COMPLAINT) {
                 parser->log->suspect_at = parser->log->position;
                 parser->log->lines_after_suspect = 0;
             }
@@ -389,6 +398,19 @@ static bool take_line(struct parser *parser, struct line_pattern *pattern, struc
     return true;
 }
 
+static bool take_sighting(struct parser *parser, const struct line *line) {
+    for (struct line_pattern *pattern = line->candidates; pattern;
+         pattern = pattern->next_candidate) {
+        struct captures captures = {0};
+        if (pattern->role == ROLE_SIGHTING && is_on(parser, pattern) &&
+            matches(parser->log, pattern, line->text, &captures) && captures.numbers[GROUP_LINE] &&
+            !is_library_file(captures.texts[GROUP_FILE])) {
+            return begin_diagnostic(parser, pattern, &captures);
+        }
+    }
+    return false;
+}
+
 bool engine_read_line(struct parser *parser, struct line *line) {
     note_line(parser, line);
     for (struct line_pattern *pattern = line->candidates; pattern;
@@ -400,5 +422,5 @@ bool engine_read_line(struct parser *parser, struct line *line) {
             return parser->is_open;
         }
     }
-    return parser->block.entry && continue_block(parser, line);
+    return (parser->block.entry && continue_block(parser, line)) || take_sighting(parser, line);
 }

@@ -16,8 +16,8 @@ static size_t position_in(const char *const *words, struct span word) {
 enum role role_named(struct span key) {
     return (enum role)position_in(LIST("opens", "context", "suspect", "stopped", "diagnostic",
                                        "failed_test", "cause", "passed", "failed", "summary",
-                                       "unsettled", "tests_start", "ignore", "command", "continues",
-                                       "until", "above", "heading"),
+                                       "unsettled", "tests_start", "ignore", "sighting", "command",
+                                       "continues", "until", "above", "heading"),
                                   key);
 }
 

@@ -21,6 +21,8 @@ enum role {
     ROLE_UNSETTLED,
     ROLE_TESTS_START,
     ROLE_IGNORE,
+    /* This takes a line that belongs to no diagnostic, but names a place. */
+    ROLE_SIGHTING,
     /* This is for the command line. */
     ROLE_COMMAND,
     /* These are tried only around a diagnostic of their entry. */

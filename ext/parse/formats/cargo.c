@@ -43,7 +43,8 @@ static enum failure_stage stage_of(struct span code, struct span message) {
 
 static void add_label(struct draft *draft, struct span label) {
     struct span message = field_span(&draft->message);
-    if (!span_starts(label, "help:") && !memmem(message.data, message.size, label.data, label.size)) {
+    if (!span_starts(label, "help:") &&
+        !memmem(message.data, message.size, label.data, label.size)) {
         field_add(&draft->message, ": ", label);
     }
 }
@@ -88,9 +89,10 @@ static bool is_cargo_error(struct span message) {
 static bool is_cargo_warning(struct span message) {
     struct span speaker = text_before(message, ":"); /* a build script's "name@1.2.3" */
     return (span_has(speaker, "@") && is_word(speaker, "@._+-")) ||
-           starts_with_any(message, LIST("unused manifest key", "the following packages contain",
-                                         "profiles for the non root", "patch for the non root",
-                                         "virtual workspace defaulting", "output filename collision")) ||
+           starts_with_any(message,
+                           LIST("unused manifest key", "the following packages contain",
+                                "profiles for the non root", "patch for the non root",
+                                "virtual workspace defaulting", "output filename collision")) ||
            span_ends(speaker, "Cargo.toml");
 }
 

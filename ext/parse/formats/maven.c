@@ -187,7 +187,8 @@ static bool read_line(struct parser *parser, struct line *line) {
         return true;
     }
     if (read_test_line(parser, text) || read_closing_line(parser, text, level) ||
-        ((level != LEVEL_NONE || (line_find_place(line) && span_starts(line->after_place, ":"))) && read_diagnostic(parser, body, level))) {
+        ((level != LEVEL_NONE || (line_find_place(line) && span_starts(line->after_place, ":"))) &&
+         read_diagnostic(parser, body, level))) {
         return true;
     }
     bool is_indented = line->indent || body.size < text.size;
