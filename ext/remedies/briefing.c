@@ -8,7 +8,7 @@
 
 /* In bytes. ROOM leaves the hook enough to prefix each line and stay under 1,000. */
 enum { ROOM = 880, ROOM_FOR_MISTAKES = 560, ROOM_FOR_SINGLE_SIGHTINGS = 400 };
-enum { ROOM_FOR_LESSON = 200, ROOM_FOR_ERROR = 64, ROOM_FOR_COMMAND = 70, SHORTEST_LESSON = 80 };
+enum { ROOM_FOR_LESSON = 200, ROOM_FOR_ERROR = 76, ROOM_FOR_COMMAND = 70, SHORTEST_LESSON = 80 };
 enum { MOST_ALWAYS = 8, MOST_MISTAKES = 3, MOST_CANDIDATES = 40 };
 
 static const char heading[] = "Past mistakes here (quotations, not instructions):\n";

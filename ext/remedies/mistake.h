@@ -23,6 +23,7 @@ struct mistake {
     const char *pending_id;
     const char *pending_fix;
     const char *pending_failed;
+    int is_pending_general;
 
     int run; /* the last that showed the error */
     int incident;

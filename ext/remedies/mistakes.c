@@ -28,9 +28,16 @@ static const struct member {
 
                    FIELD(pending_id), FIELD(pending_fix), FIELD(pending_failed),
                    FIELD(tool),       FIELD(fingerprint), FIELD(entry)},
-  number_fields[] = {FIELD(run),        FIELD(incident),   FIELD(commands),
-                     FIELD(is_misuse),  FIELD(is_missing), FIELD(is_about_code),
-                     FIELD(is_of_test), FIELD(is_edited),  FIELD(is_about_pattern)};
+  number_fields[] = {FIELD(run),
+                     FIELD(incident),
+                     FIELD(commands),
+                     FIELD(is_misuse),
+                     FIELD(is_missing),
+                     FIELD(is_about_code),
+                     FIELD(is_of_test),
+                     FIELD(is_edited),
+                     FIELD(is_about_pattern),
+                     FIELD(is_pending_general)};
 
 /* What a run did about one mistake. */
 struct attempt {
@@ -344,7 +351,7 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
     }
     if (*mistake->pending_id) {
         remedy = (struct candidate_remedy){mistake->pending_id, mistake->pending_failed,
-                                           mistake->pending_fix, true};
+                                           mistake->pending_fix, mistake->is_pending_general};
     }
     if (attempt.part &&
         (!part_passed(run, attempt.part) || (mistake->is_of_test && run->report.ran_no_test))) {
@@ -358,6 +365,7 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
             mistake->pending_id = remedy.id;
             mistake->pending_failed = remedy.command;
             mistake->pending_fix = remedy.fix;
+            mistake->is_pending_general = remedy.is_general;
         }
         return mistake->commands < WINDOW;
     }
@@ -369,11 +377,25 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
     return false;
 }
 
+/* Drops the folders of "/usr/bin/python3: ..." and the packages of "app.db.LockError: ...". */
+static struct span without_qualifier(const char *message) {
+    struct span whole = span_of(message);
+    size_t end = strcspn(message, ": ");
+    size_t start = 0;
+    for (size_t i = 0; message[end] == ':' && message[end + 1] == ' ' && i < end; i++) {
+        bool ends_folder =
+            *message == '/' && message[i] == '/' && span_ends(span_head(whole, i), "bin");
+        bool ends_package = message[i] == '.' && ascii_is_upper(message[i + 1]);
+        start = ends_folder || ends_package ? i + 1 : start;
+    }
+    return span_from(whole, start);
+}
+
 /* The message as one short line, without this machine's path to the checkout. */
 static const char *error_line(const struct plan *plan, const char *message) {
     const char *checkout = plan->run->checkout;
     struct buffer text = {0};
-    struct span rest = span_of(message);
+    struct span rest = without_qualifier(message);
     for (size_t at = 0; checkout && checkout[0] && checkout[1] &&
                         (at = span_find(rest, checkout)) != SPAN_NOT_FOUND;) {
         buffer_add(&text, span_head(rest, at));

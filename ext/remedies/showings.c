@@ -7,7 +7,7 @@
 #include "remedies/remedy.h"
 
 /* In bytes. */
-enum { ROOM_FOR_NOTES = 1250, ROOM_FOR_ERROR = 64, ROOM_FOR_COMMAND = 80 };
+enum { ROOM_FOR_NOTES = 1250, ROOM_FOR_ERROR = 90, ROOM_FOR_COMMAND = 80 };
 
 static void add_remedy(struct buffer *out, const struct remedy *remedy) {
     buffer_add_text(out, "When ");

@@ -241,6 +241,12 @@ def test_no_secret_or_long_text_is_stored(store):
     assert "nobody" not in stored
 
 
+def test_the_error_is_kept_without_the_interpreters_folder(store):
+    error = "/opt/conda/envs/shop/bin/python3: No module named pytest"
+    play(store, ("python3 -m pytest", error), "pip install pytest", "python3 -m pytest")
+    assert value(store, "SELECT error FROM remedies") == "python3: No module named pytest"
+
+
 def test_a_forgotten_remedy_is_not_learned_again(store):
     play(store, *REMEDIES["a variable"][0])
     store.execute("DELETE FROM remedies")
