@@ -135,6 +135,15 @@ static void import(struct command_context *command) {
     command_run(command, access, "sql/sharing/import.sql");
 }
 
+/* Enough for a rule file. An idle server embeds the rest of a larger import. */
+static void embed_lessons(struct command_context *command) {
+    enum { MOST_EMBEDDED = 300 };
+    command->progress.activity = "Embedding lessons";
+    for (int i = 0; i < MOST_EMBEDDED && workspace_backfill(&command->workspace); i++) {
+        progress_tick(&command->progress);
+    }
+}
+
 static int run(const struct invocation *invocation) {
     const char *path = invocation->operands[0];
     bool is_dry = invocation_option(invocation, "dry-run");
@@ -155,6 +164,9 @@ static int run(const struct invocation *invocation) {
         struct error cause = command.error;
         error_set(&command.error, command.code, "%.400s: %.500s. Nothing was imported.",
                   strcmp(path, "-") == 0 ? "stdin" : path, cause.message);
+    }
+    if (command_is_ok(&command) && !is_dry) {
+        embed_lessons(&command);
     }
     command_print(&command, describe);
     struct error fault;

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from command_support import Project
 from mcp_client import Server
 from support import BUILD, connect, learn, recalled, rows, value
 
@@ -82,6 +83,14 @@ def test_an_idle_server_embeds_what_a_shell_stored(tmp_path):
             assert time.monotonic() < deadline
             time.sleep(0.05)
         assert [found["lesson"] for found in server.recall(OTHER_WORDS)] == [LESSON]
+
+
+def test_imported_rules_are_found_by_meaning_at_once(tmp_path):
+    (tmp_path / "reflect.toml").write_text(SEMANTIC)
+    (tmp_path / "AGENTS.md").write_text(f"# {TASK}\n\n- {LESSON}\n")
+    project = Project(tmp_path)
+    project.run("import", "AGENTS.md")
+    assert LESSON in project.run("recall", OTHER_WORDS).stdout
 
 
 def test_without_the_model_recall_uses_keywords_and_says_so(tmp_path):
