@@ -48,14 +48,63 @@ void transcript_finish(struct transcript *transcript) {
     buffer_truncate(&transcript->line, 0);
 }
 
+static void add_to_line(struct transcript *transcript, struct span part) {
+    transcript->is_line_too_long |= transcript->line.size + part.size > LONGEST_RECORD;
+    if (!transcript->is_line_too_long) {
+        buffer_add(&transcript->line, part);
+    }
+}
+
+/* Returns the byte, or a letter for one that is part of a string. */
+static char scan_byte(struct document_scan *scan, char c) {
+    if (!scan->is_in_string) {
+        scan->is_in_string = c == '"';
+        scan->depth += c == '{' || c == '[';
+        scan->depth -= scan->depth && (c == '}' || c == ']');
+        return c;
+    }
+    scan->is_in_string = scan->is_escaped || c != '"';
+    scan->is_escaped = !scan->is_escaped && c == '\\';
+    return 's';
+}
+
+/* `opencode export` and older versions of Gemini write one object. What precedes its "messages" is
+ * read as one record, and each message as another. */
+static void add_to_document(struct transcript *transcript, char c) {
+    struct document_scan *scan = &transcript->document;
+    struct span line = buffer_span(&transcript->line);
+    char sign = scan_byte(scan, c);
+    if (c == '\n' && scan->place == BEFORE_MESSAGES && !scan->spans_lines) {
+        scan->spans_lines = span_is(line, "{");
+        if (!scan->spans_lines) {
+            scan->place = AFTER_DOCUMENT;
+            transcript_finish(transcript);
+        }
+    } else if (sign == ' ' || sign == '\t' || sign == '\r' || sign == '\n') {
+        return;
+    } else if (scan->place == AFTER_MESSAGES) {
+        scan->place = scan->depth ? AFTER_MESSAGES : AFTER_DOCUMENT;
+    } else if (scan->place == IN_MESSAGES && scan->depth <= 2 && (sign == ',' || scan->depth < 2)) {
+        scan->place = sign == ',' ? IN_MESSAGES : AFTER_MESSAGES;
+        transcript_finish(transcript);
+    } else if (sign == '[' && scan->depth == 2 && span_ends(line, "\"messages\":")) {
+        scan->place = IN_MESSAGES;
+        add_to_line(transcript, span_of("[]}"));
+        transcript_finish(transcript);
+    } else {
+        add_to_line(transcript, (struct span){&c, 1});
+    }
+}
+
 void transcript_feed(struct transcript *transcript, struct span bytes) {
+    for (; bytes.size && transcript->document.place != AFTER_DOCUMENT;
+         bytes = span_from(bytes, 1)) {
+        add_to_document(transcript, bytes.data[0]);
+    }
     while (bytes.size) {
         size_t size = bytes.size;
         struct span part = span_take_until(&bytes, '\n');
-        transcript->is_line_too_long |= transcript->line.size + part.size > LONGEST_RECORD;
-        if (!transcript->is_line_too_long) {
-            buffer_add(&transcript->line, part);
-        }
+        add_to_line(transcript, part);
         if (part.size < size) {
             transcript_finish(transcript);
         }

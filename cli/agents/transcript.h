@@ -1,4 +1,4 @@
-/* Reads an agent's own record of a conversation, one line at a time and in bounded memory, into
+/* Reads an agent's own record of a conversation, one record at a time and in bounded memory, into
  * the commands and edits that the hook would have seen. */
 #pragma once
 
@@ -13,6 +13,15 @@ struct waiting_call {
     const char *key;
     struct span command; /* absent for an edit */
     const char *directory;
+};
+
+/* How far the first JSON value has been read. It may be a whole conversation. */
+struct document_scan {
+    size_t depth;
+    bool is_in_string;
+    bool is_escaped;
+    bool spans_lines;
+    enum { BEFORE_MESSAGES, IN_MESSAGES, AFTER_MESSAGES, AFTER_DOCUMENT } place;
 };
 
 /* Starts as {0}, with `take` and `context` if the steps are wanted. */
@@ -41,6 +50,7 @@ struct transcript {
     size_t next_waiting;
 
     bool is_record_useful;
+    struct document_scan document;
     struct buffer line;
     bool is_line_too_long;
 };

@@ -1,6 +1,6 @@
 #include "learn/player.h"
 
-enum { MOST_WAITING_STEPS = 200, MOST_WAITING_BYTES = 1024 * 1024 };
+enum { MOST_WAITING_STEPS = 200, MOST_WAITING_BYTES = 1024 * 1024, FILE_HEAD = 128 };
 
 void player_use_copy(struct player *player) {
     struct command_context *command = player->command;
@@ -136,15 +136,18 @@ struct log_reading {
     struct log_reader *reader;
     struct progress *progress;
     uint64_t hash;
+    bool is_binary;
 };
 
 static bool feed_log(void *context, struct span bytes) {
     struct log_reading *reading = context;
+    reading->is_binary =
+        !reading->hash && bytes.size && memchr(bytes.data, 0, span_head(bytes, FILE_HEAD).size);
     log_reader_feed(reading->reader, bytes);
     reading->hash = reading->hash * 31 + span_hash(bytes);
     reading->progress->done_bytes += (int64_t)bytes.size;
     progress_tick(reading->progress);
-    return true;
+    return !reading->is_binary;
 }
 
 /* A log is a conversation of one run, and is known by its text wherever it lies. */
@@ -158,6 +161,10 @@ static int play_log(struct player *player, const struct source *source, struct e
                                 &reading.reader, error);
     }
     code = code == SQLITE_OK ? source_stream(source->path, feed_log, &reading, error) : code;
+    if (code == SQLITE_OK && reading.is_binary) {
+        code = error_set(error, SQLITE_ERROR, "%s is not text: if it is an archive, unpack it",
+                         source->path);
+    }
     if (code == SQLITE_OK) {
         code = log_reader_finish(reading.reader, &(struct ending){0}, classifier, &report, error);
     }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_SIZE = 16 * 1024, HEAD_LINES = 100, LARGEST_DOCUMENT = 64 * 1024 * 1024 };
+enum { PIECE_SIZE = 16 * 1024, HEAD_LINES = 100 };
 
 /* Who chose a file. Only one that the user named is taken for a log whatever its name. */
 enum origin { FROM_AGENT, FROM_NAMED_FOLDER, FROM_NAME };
@@ -56,28 +56,14 @@ static bool feed(void *context, struct span bytes) {
                                 transcript->records + transcript->unreadable_lines < HEAD_LINES);
 }
 
-static bool keep(void *buffer, struct span bytes) {
-    buffer_add(buffer, bytes);
-    return ((struct buffer *)buffer)->size <= LARGEST_DOCUMENT;
-}
-
 int source_read(const struct source *source, struct transcript *transcript,
                 struct progress *progress, struct error *error) {
     transcript->path = source->path;
     if (source->kind == SOURCE_SESSION) {
         return opencode_read_session(source, transcript, error);
     }
-    if (source->kind == SOURCE_LINES) {
-        int code =
-            source_stream(source->path, feed, &(struct reading){transcript, progress}, error);
-        transcript_finish(transcript);
-        return code;
-    }
-    struct buffer text = {0};
-    int code = source_stream(source->path, keep, &text, error);
-    transcript_read(transcript, buffer_span(&text));
-    progress->done_bytes += (int64_t)text.size;
-    buffer_free(&text);
+    int code = source_stream(source->path, feed, &(struct reading){transcript, progress}, error);
+    transcript_finish(transcript);
     return code;
 }
 
@@ -125,17 +111,19 @@ static void add_source(struct sources *sources, struct source source, enum origi
     }
 }
 
+/* False when no agent wrote the file. One that has lost its head cannot be told from a conversation
+ * that was read before, so it is skipped. */
 static bool add_transcript(struct sources *sources, struct source source, enum origin origin) {
     struct transcript head = {0};
     struct error ignored;
     struct progress unseen = {0};
-    bool is_transcript =
-        source_read(&source, &head, &unseen, &ignored) == SQLITE_OK && head.session;
-    if (is_transcript) {
+    bool is_transcript = source_read(&source, &head, &unseen, &ignored) == SQLITE_OK && head.agent;
+    if (is_transcript && head.session) {
         source.directory = head.directory;
         source.started_at = head.started_at;
         add_source(sources, source, origin);
     }
+    sources->skipped_files += is_transcript && !head.session;
     transcript_free(&head);
     return is_transcript;
 }
@@ -159,16 +147,15 @@ static bool is_named_as_log(struct span path) {
 static bool add_file(struct sources *sources, const char *path, const struct stat *status,
                      enum origin origin) {
     struct span name = span_of(path);
-    struct source source = {.kind = SOURCE_LINES, .path = path, .size = status->st_size};
+    struct source source = {.kind = SOURCE_TRANSCRIPT, .path = path, .size = status->st_size};
     if (span_ends(name, ".db")) {
         return opencode_list_sessions(path, add_session, &(struct listing){sources, origin});
     }
-    if ((origin == FROM_NAME || span_ends(name, ".jsonl")) &&
-        add_transcript(sources, source, origin)) {
-        return true;
+    if (!source.size) {
+        return origin == FROM_AGENT;
     }
-    source.kind = SOURCE_DOCUMENT;
-    if (span_ends(name, ".json") && add_transcript(sources, source, origin)) {
+    if ((origin == FROM_NAME || span_ends(name, ".jsonl") || span_ends(name, ".json")) &&
+        add_transcript(sources, source, origin)) {
         return true;
     }
     if (origin == FROM_NAME || (origin == FROM_NAMED_FOLDER && is_named_as_log(name))) {

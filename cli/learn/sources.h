@@ -5,8 +5,7 @@
 #include "console/progress.h"
 
 enum source_kind {
-    SOURCE_LINES,    /* a transcript with one record a line */
-    SOURCE_DOCUMENT, /* a transcript that is one JSON value */
+    SOURCE_TRANSCRIPT,
     SOURCE_SESSION,  /* one of the sessions in OpenCode's database */
     SOURCE_LOG,
 };

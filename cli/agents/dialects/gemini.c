@@ -137,9 +137,4 @@ void gemini_read_record(struct transcript *transcript, const struct json *record
         read_head(transcript, record);
     }
     read_message(transcript, record);
-    /* Older versions wrote one document. */
-    for (const struct json *each = json_items(json_member(record, "messages")); each;
-         each = each->next) {
-        read_message(transcript, each);
-    }
 }

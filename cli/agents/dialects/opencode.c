@@ -46,18 +46,15 @@ static void read_part(struct transcript *transcript, const struct json *part) {
     }
 }
 
-/* A row of its database, or all that `opencode export` prints. */
+/* A row of its database, or the head or a message of what `opencode export` prints. */
 void opencode_read_record(struct transcript *transcript, const struct json *record) {
     const struct json *info = json_member(record, "info");
     transcript_describe(transcript, member_text(info, "id").data,
                         member_text(info, "directory").data,
                         time_in(&transcript->record_arena, info, "created"));
     read_part(transcript, record);
-    for (const struct json *message = json_items(json_member(record, "messages")); message;
-         message = message->next) {
-        for (const struct json *part = json_items(json_member(message, "parts")); part;
-             part = part->next) {
-            read_part(transcript, part);
-        }
+    for (const struct json *part = json_items(json_member(record, "parts")); part;
+         part = part->next) {
+        read_part(transcript, part);
     }
 }

@@ -1,5 +1,6 @@
 """`reflect learn`, on transcripts that the real agents wrote."""
 
+import gzip
 import json
 import re
 import sqlite3
@@ -202,6 +203,34 @@ def test_a_folder_of_exports_and_logs(project):
     found = learn(project, folder)
     assert [found[key] for key in ("conversations", "commands", "logs")] == [3, 2, 2]
     assert (found["came_again"], found["skipped"]["files"]) == (1, 1)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("name", ["opencode", "gemini"])
+def test_a_transcript_that_is_one_long_object_is_read_up_to_its_cut(project, name, indent):
+    text = transcript(name, project)
+    if name == "gemini":
+        head, *messages = map(json.loads, text.splitlines())
+        text = json.dumps(head | {"messages": messages})
+    whole = json.loads(text)
+    odd = {"text": '\\"messages":[{,]' * 100_000, "messages": [1]}
+    whole["messages"] = [*[odd] * 4, *whole["messages"], odd]
+    text = json.dumps(whole | {"summary": [{}]}, indent=indent)
+    for kept, cut_lines in ((text, 0), (text[:-1000], 1)):
+        found = learn(project, "--dry-run", write(project.parent / "past.json", kept))
+        assert [found["commands"], found["edits"]] == [2, 1]
+        assert found["skipped"]["unreadable_lines"] == cut_lines
+
+
+def test_what_is_neither_a_whole_transcript_nor_a_log_is_skipped(project):
+    files = {
+        "headless.jsonl": transcript("codex", project).split("\n", 1)[1],
+        "empty.log": "",
+        "ci.log.gz": gzip.compress(log("tsc/plain").encode()),
+    }
+    paths = [write(project.parent / name, text) for name, text in files.items()]
+    printed = reflect_in(project, "learn", *paths)
+    assert all(text in printed for text in ("Skipped 3 files", "unpack it", "Found no past"))
 
 
 def test_codexs_older_transcripts_have_only_the_models_calls(project):
