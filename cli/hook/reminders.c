@@ -124,6 +124,19 @@ bool reminder_is_new(struct workspace *workspace, const char *conversation, cons
     return is_new;
 }
 
+/* Its key is outside the conversation's range, so that a compaction does not forget it. */
+bool reminder_claim_start(struct workspace *workspace, const char *conversation) {
+    struct variables variables = {0};
+    struct span claimed = {0};
+    struct error ignored;
+    workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
+    variables_set_int(&variables, "key", -1 - first_key(conversation));
+    int code = workspace_script(workspace, ACCESS_LIGHT, "sql/hook/started.sql", &variables,
+                                &claimed, &ignored);
+    variables_free(&variables);
+    return code != SQLITE_OK || claimed.size;
+}
+
 /* SQLITE_DONE when there was none. */
 static int forget(struct workspace *workspace, int64_t key, int64_t count, struct error *error) {
     struct variables variables = {0};

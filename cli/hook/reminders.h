@@ -20,6 +20,9 @@ int remind(struct workspace *workspace, struct reminding *reminding, struct span
 /* Notes a subject of the caller's own. True also when it cannot be noted. */
 bool reminder_is_new(struct workspace *workspace, const char *conversation, const char *subject);
 
+/* Of two hooks that get the same start event, true for the first. True also when it cannot tell. */
+bool reminder_claim_start(struct workspace *workspace, const char *conversation);
+
 /* Whether the subject was noted. It no longer is. */
 bool reminder_take(struct workspace *workspace, const char *conversation, const char *subject);
 

@@ -66,6 +66,31 @@ static bool owes_briefing(struct response *response) {
            reminder_is_new(workspace, event->conversation, "start");
 }
 
+/* In how many of the agent's own settings, the project's and the user's, the event has our hook. */
+static int count_own_hooks(const struct response *response) {
+    const struct event *event = response->event;
+    const struct place *place = &response->workspace->place;
+    const char *folder = event->agent->misses_subfolders ? place->start : place->checkout;
+    struct arena arena = {0};
+    int count = 0;
+    for (enum scope scope = SCOPE_PROJECT; scope <= SCOPE_USER; scope++) {
+        count += survey_hooks(&arena, event->agent, scope, folder, event->source).state ==
+                 PART_REGISTERED;
+    }
+    arena_free(&arena);
+    return count;
+}
+
+static bool is_said_by_another_hook(struct response *response) {
+    const struct event *event = response->event;
+    if (event->agent->may_start_twice) {
+        return !reminder_is_new(response->workspace, event->conversation, "start");
+    }
+    return event->conversation && path_exists(response->workspace->place.store) &&
+           count_own_hooks(response) > 1 &&
+           !reminder_claim_start(response->workspace, event->conversation);
+}
+
 static int start(struct response *response) {
     const struct event *event = response->event;
     struct buffer notice = {0};
@@ -76,8 +101,7 @@ static int start(struct response *response) {
         return SQLITE_OK;
     }
     int code = record_start(response->workspace, response->text, response->error);
-    if (event->agent->may_start_twice && response->text->size &&
-        !reminder_is_new(response->workspace, event->conversation, "start")) {
+    if (response->text->size && is_said_by_another_hook(response)) {
         buffer_truncate(response->text, 0);
     }
     return code == SQLITE_OK && event->drops_context ? drop_context(response) : code;
@@ -138,18 +162,6 @@ static const struct {
     [EVENT_AFTER_EDIT] = {after_edit, "sql/hook/after_edit.sql", "file"},
 };
 
-static bool has_own_hook(struct arena *arena, const struct event *event,
-                         const struct place *place) {
-    const char *folder = event->agent->misses_subfolders ? place->start : place->checkout;
-    for (enum scope scope = SCOPE_PROJECT; scope <= SCOPE_USER; scope++) {
-        if (survey_hooks(arena, event->agent, scope, folder, event->source).state ==
-            PART_REGISTERED) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_ours_to_answer(struct arena *arena, struct response *response, bool is_borrowed) {
     const struct event *event = response->event;
     struct workspace *workspace = response->workspace;
@@ -158,7 +170,7 @@ static bool is_ours_to_answer(struct arena *arena, struct response *response, bo
     } else if (nothing_is_guarded(workspace)) {
         return false;
     }
-    if (is_borrowed && has_own_hook(arena, event, &workspace->place)) {
+    if (is_borrowed && count_own_hooks(response)) {
         return false;
     }
     /* Before a command, any text would refuse it. */

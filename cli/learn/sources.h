@@ -6,7 +6,7 @@
 
 enum source_kind {
     SOURCE_TRANSCRIPT,
-    SOURCE_SESSION,  /* one of the sessions in OpenCode's database */
+    SOURCE_SESSION, /* one of the sessions in OpenCode's database */
     SOURCE_LOG,
 };
 

@@ -10,7 +10,7 @@ import pytest
 from places import write
 from real_agents import REAL_AGENTS, ClaudeCode, Codex, CodexInCodeMode, Copilot, Gemini, OpenCode
 from scripted_model import Always, Call
-from support import CLI
+from support import CLI, SERVER
 
 BUILD = "python3 build.py"
 REMEDY = f"PYTHONPATH=vendor {BUILD}"
@@ -180,6 +180,17 @@ def test_copilot_with_claude_codes_hooks_counts_and_speaks_once(tmp_path, own_in
     agent.reflect("install", "--agent", "claude-code")
     if not own_install:
         agent.reflect("uninstall", "--agent", "copilot")
+    heard = agent.converse("print it", agent.shell(REPORT))
+    assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 1)
+    assert value(agent, "SELECT count(*) FROM runs") == 1
+
+
+@pytest.mark.parametrize("kind", REAL_AGENTS)
+def test_the_teams_files_and_the_users_install_count_and_speak_once(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path, "--user")
+    for program in (CLI, SERVER):
+        (tmp_path / "bin" / program.name).symlink_to(program)
+    agent.reflect("install", "--agent", agent.name)
     heard = agent.converse("print it", agent.shell(REPORT))
     assert (heard[1].count(ALWAYS), heard[1].count(LESSON)) == (1, 1)
     assert value(agent, "SELECT count(*) FROM runs") == 1

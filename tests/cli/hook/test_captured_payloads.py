@@ -218,6 +218,18 @@ def test_a_borrowed_hook_leaves_the_event_to_an_install(project, name, borrowed)
     assert (agent.send(start, *borrowed), ALWAYS in agent.send(start)) == ("", True)
 
 
+def test_with_two_installs_only_the_first_hook_briefs(project):
+    agent = Agent(project)
+    reflect_in(project, "add", ALWAYS, "--always")
+    for scope in ([], ["--user"]):
+        reflect_in(project, "install", "--agent", agent.name, *scope)
+    for source in ("startup", "compact"):
+        agent.query("UPDATE reminders SET shown_at = '2026-01-01'")
+        assert ALWAYS in agent.start(source=source)
+        agent.query("UPDATE reminders SET shown_at = '9999-01-01'")
+        assert agent.start(source=source) == ""
+
+
 @pytest.mark.parametrize("name", HOOKED)
 def test_a_guard_refuses_once_and_a_file_cue_comes_once(project, name):
     agent = Agent(project, name)
