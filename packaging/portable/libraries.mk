@@ -44,13 +44,14 @@ FLAGS_util-linux := -I$(LIBRARY_SOURCES)/util-linux/include -D_GNU_SOURCE $(addp
 	LOFF_T MEMPCPY NANOSLEEP PROGRAM_INVOCATION_SHORT_NAME STDLIB_H STRNDUP STRNLEN SYS_FILE_H \
 	SYS_SYSCALL_H SYS_SYSMACROS_H SYS_TIME_H TLS UNISTD_H USLEEP)
 
-objects_of = $(foreach name,$(1),$(SOURCES_$(name):%.c=$(BUILD)/libraries/$(name)/%.o))
+LIBRARY_OBJECTS := $(TOOLS)/library-objects/$(ZIG_TARGET)
+objects_of = $(foreach name,$(1),$(SOURCES_$(name):%.c=$(LIBRARY_OBJECTS)/$(name)/%.o))
 EXTENSION_LIBRARIES := $(call objects_of,pcre2 expat utf8proc util-linux)
 
 $(EXTENSION): $(EXTENSION_LIBRARIES)
 $(BUILD)/reflect $(BUILD)/reflect-mcp: $(call objects_of,sqlite libmd) $(EXTENSION_LIBRARIES)
 
-$(BUILD)/libraries/%.o: $(LIBRARY_SOURCES)/%.c $(LIBRARY_SOURCES)/fetched
+$(LIBRARY_OBJECTS)/%.o: $(LIBRARY_SOURCES)/%.c $(LIBRARY_SOURCES)/fetched
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(CFLAGS) -DNDEBUG -w -fPIC -fvisibility=hidden $(FLAGS_$(firstword $(subst /, ,$*))) -c -o $@ $<

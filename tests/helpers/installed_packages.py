@@ -39,6 +39,12 @@ def wheel(name=HERE):
     return path
 
 
+def unpack(name, folder):
+    """The folder of that platform's npm package."""
+    run("tar", "-xf", *DIST.glob(f"sqlite-reflect-{name}-*.tgz"), "-C", folder)
+    return folder / "package"
+
+
 def is_native(program):
     return Path(program).read_bytes().startswith(b"\x7fELF")
 

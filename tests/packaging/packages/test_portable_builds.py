@@ -16,17 +16,12 @@ from installed_packages import (
     check_the_main_job,
     new_project,
     run,
+    unpack,
     wheel,
 )
 from support import CLI, FIXTURES, ROOT
 
 MACH_O_PROCESSORS = {"darwin-x64": 0x01000007, "darwin-arm64": 0x0100000C}
-
-
-def unpack(name, folder):
-    """The folder of that platform's npm package."""
-    run("tar", "-xf", *DIST.glob(f"sqlite-reflect-{name}-*.tgz"), "-C", folder)
-    return folder / "package"
 
 
 def test_the_main_job_on_arm64(tmp_path):
