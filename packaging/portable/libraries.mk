@@ -63,6 +63,7 @@ $(call linked,$(POSTGRES_SOURCES)): $(BUILD)/generated/libpq_calls.h
 $(BUILD)/generated/libpq_calls.h: $(POSTGRES_SOURCES)
 	@mkdir -p $(@D)
 	@{ printf '#include %s\n' '<libpq-fe.h>' '"packaging/portable/libpq_loader.h"' && \
-		grep -ohw 'PQ[a-z][A-Za-z]*' $^ | sort -u | sed 's/.*/#define & LIBPQ_FUNCTION(&)/'; } >$@
+		grep -ohw 'PQ[a-z][A-Za-z]*' $^ | sort -u | \
+		sed 's/.*/#define &(...) LIBPQ_FUNCTION(&)(__VA_ARGS__)/'; } >$@
 
 endif

@@ -28,6 +28,7 @@ chmod +x "$root/usr/sbin/policy-rc.d"
 mount --bind "$root" "$root"
 mount -t proc proc "$root/proc"
 mount -t tmpfs none "$root/dev/shm"
+mount -t devpts -o ptmxmode=666 devpts "$root/dev/pts"
 exec chroot "$root" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin:/sbin:/bin \
     SSL_CERT_FILE=$certificates PIP_CERT=$certificates NODE_EXTRA_CA_CERTS=$certificates \
     sh -c "cd /root/reflect && $3"

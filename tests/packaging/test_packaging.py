@@ -35,6 +35,7 @@ class Dates(unittest.TestCase):
 INSTALLED = {
     "bin/reflect",
     "bin/reflect-mcp",
+    "bin/reflect-postgres",
     "include/reflect.h",
     "lib/libreflect.so",
     "lib/reflect.so",
