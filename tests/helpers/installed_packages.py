@@ -55,21 +55,21 @@ def new_project(folder):
 
 
 def check_the_main_job(programs, project):
-    """Through the programs in that folder, a remedy and a lesson reach a later conversation."""
+    """Through the programs in that folder, a lesson and a remedy reach a later conversation."""
 
     def hook(agent, command, output, status):
         payload = json.dumps(agent.command_payload(command, output, status))
         return run(programs / "reflect", "hook", "--agent", agent.name, input=payload, cwd=project)
 
-    first = Agent(project)
-    hook(first, "python3 report.py", FAILURE, 1)
-    hook(first, "uv run python3 report.py", "3 rows written\n", 0)
-    assert "uv run python3 report.py" in hook(first.anew(), "python3 report.py", FAILURE, 1)
-
     lesson = {"critique": "It assumed digits", "lesson": LESSON, "outcome": "failure"}
     with Server(project, program=programs / "reflect-mcp") as server:
         server.call("reflect_on_output", task="parse dates", **lesson)
     assert LESSON in run(programs / "reflect", "recall", "write a date parser", cwd=project)
+
+    first = Agent(project)
+    hook(first, "python3 report.py", FAILURE, 1)
+    hook(first, "uv run python3 report.py", "3 rows written\n", 0)
+    assert "uv run python3 report.py" in hook(first.anew(), "python3 report.py", FAILURE, 1)
 
 
 def registered_hook(project):

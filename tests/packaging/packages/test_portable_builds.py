@@ -55,9 +55,10 @@ def test_every_captured_log_reads_as_in_the_ordinary_build(tmp_path):
         assert json.loads(results[0].stdout) == json.loads(results[1].stdout), log
 
 
-def test_the_extension_exports_only_its_entry_point(tmp_path):
+def test_the_extension_exports_only_its_entry_points(tmp_path):
     symbols = run("nm", "--dynamic", "--defined-only", unpack(HERE, tmp_path) / "reflect.so")
-    assert [line.split()[-1] for line in symbols.splitlines()] == ["sqlite3_reflect_init"]
+    exported = {line.split()[-1] for line in symbols.splitlines()}
+    assert exported == {"sqlite3_reflect_init", "sqlite3_extension_init"}
 
 
 @pytest.mark.parametrize("name", [name for name in PLATFORMS if name.startswith("darwin")] or [None])
