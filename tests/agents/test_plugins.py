@@ -42,4 +42,6 @@ def test_with_an_install_too_nothing_counts_twice(agent):
     agent.reflect("add", "--task", "report", "--lesson", LESSON, "--error", ERROR)
     heard = agent.converse("Go on", agent.shell(FAILING))
     assert heard[1].count(LESSON) == 1
-    assert json.loads(agent.reflect("sql", "--json", "SELECT count(*) AS n FROM runs")) == [{"n": 1}]
+    assert json.loads(agent.reflect("sql", "--json", "SELECT count(*) AS n FROM runs")) == [
+        {"n": 1}
+    ]

@@ -47,7 +47,8 @@ def is_as_fast(portable: Path) -> bool:
     subprocess.run(["git", "init", "--quiet"], check=True)
     for number in range(LESSONS):
         lesson = f"Parse the dates in report{number} with format{number}"
-        subprocess.check_output([CLI, "add", "--task", f"report{number}", "--lesson", lesson])
+        words = ["add", "--task", f"report{number}", "--lesson", lesson]
+        subprocess.run([CLI, *words], capture_output=True, check=True)
     print(f"{'Median CPU time, ms':20} {'make':>6} {'portable':>9}")
     ratios = []
     for name, event in EVENTS.items():

@@ -101,7 +101,13 @@ def deb(from_tarball, public):
 @pytest.fixture
 def system(tmp_path):
     """The words that run a command on a private copy of this system."""
-    words = ["unshare", "--mount", "sh", ROOT / "tests/packaging/private_system.sh", tmp_path / "system"]
+    words = [
+        "unshare",
+        "--mount",
+        "sh",
+        ROOT / "tests/packaging/private_system.sh",
+        tmp_path / "system",
+    ]
     if not IS_ROOT or subprocess.run([*words, "true"], capture_output=True).returncode != 0:
         pytest.skip("a system-wide install needs root and overlay mounts")
     return words

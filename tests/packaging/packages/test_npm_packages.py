@@ -44,7 +44,9 @@ def install_locally(packages, folder):
 def test_a_global_install_does_the_job(tmp_path):
     run("npm", "install", "--global", "--prefix", tmp_path, *NPM_FLAGS, *tarballs())
     check_the_main_job(tmp_path / "bin", new_project(tmp_path))
-    assert subprocess.run([tmp_path / "bin/reflect", "--wrong"], capture_output=True).returncode == 2
+    assert (
+        subprocess.run([tmp_path / "bin/reflect", "--wrong"], capture_output=True).returncode == 2
+    )
 
 
 def test_the_launcher_on_the_path_is_not_registered(tmp_path, monkeypatch):
@@ -78,7 +80,9 @@ def test_without_its_platform_package_it_names_that(tmp_path):
     install_locally(tarballs()[:1], tmp_path)
     done = subprocess.run([tmp_path / "node_modules/.bin/reflect"], capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stderr == f"sqlite-reflect needs the package sqlite-reflect-{HERE}: install it too\n"
+    assert (
+        done.stderr == f"sqlite-reflect needs the package sqlite-reflect-{HERE}: install it too\n"
+    )
 
 
 def test_no_package_has_a_script():

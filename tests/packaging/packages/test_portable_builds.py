@@ -61,7 +61,9 @@ def test_the_extension_exports_only_its_entry_points(tmp_path):
     assert exported == {"sqlite3_reflect_init", "sqlite3_extension_init"}
 
 
-@pytest.mark.parametrize("name", [name for name in PLATFORMS if name.startswith("darwin")] or [None])
+@pytest.mark.parametrize(
+    "name", [name for name in PLATFORMS if name.startswith("darwin")] or [None]
+)
 def test_macos_files_are_for_their_processor(name, tmp_path):
     if not name:
         pytest.skip("only `make test-release` builds for macOS")
@@ -86,7 +88,8 @@ def test_every_package_has_the_licences(name, tmp_path):
 def test_the_checksums_cover_every_file():
     files = [path for path in DIST.rglob("*") if path.is_file() and path.name != "SHA256SUMS"]
     sums = {
-        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(DIST)}" for path in files
+        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(DIST)}"
+        for path in files
     }
     assert set((DIST / "SHA256SUMS").read_text().splitlines()) == sums
 
@@ -101,7 +104,12 @@ def test_server_json_names_the_packages_that_name_it():
 
 
 def test_a_server_json_that_breaks_the_schema_is_not_written(tmp_path):
-    words = [RELEASE_TOOLS / "python", "-B", ROOT / "packaging/packages/server_json.py", tmp_path / "s"]
+    words = [
+        RELEASE_TOOLS / "python",
+        "-B",
+        ROOT / "packaging/packages/server_json.py",
+        tmp_path / "s",
+    ]
     environment = os.environ | {"MCP_REGISTRY_NAME": "no slash"}
     done = subprocess.run(words, env=environment, capture_output=True, text=True)
     assert "'no slash' does not match" in done.stderr

@@ -1,7 +1,6 @@
 """The wheel and the git URL, installed with pip and uv outside the checkout."""
 
 import json
-
 import shutil
 import sys
 from pathlib import Path
@@ -87,7 +86,9 @@ def test_an_install_through_uvx_outlasts_the_cache(tmp_path):
 
 def test_the_command_in_server_json_starts_the_server(tmp_path):
     launcher = tmp_path / "server"
-    launcher.write_text(f"#!/bin/sh\nexec '{install_with_uv(wheel(), tmp_path)}/sqlite-reflect' mcp\n")
+    launcher.write_text(
+        f"#!/bin/sh\nexec '{install_with_uv(wheel(), tmp_path)}/sqlite-reflect' mcp\n"
+    )
     launcher.chmod(0o755)
     with Server(new_project(tmp_path), program=launcher) as server:
         assert server.recall("anything") == []
