@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -135,6 +136,19 @@ def test_the_end_of_a_log_never_gives_the_opposite_verdict(db):
         not in [None, *fixture.expected["passed_without_exit_code"]]
     ]
     assert wrong == []
+
+
+def test_no_tools_pass_stands_for_another_tools_failure_after_it(db):
+    passing, failing = (
+        {f.evaluator: f.log for f in ALL if f.expected["passed_without_exit_code"] == [verdict]}
+        for verdict in (True, False)
+    )
+    green = [
+        (first, second)
+        for first, second in product(passing, failing)
+        if signal(db, "auto", f"{passing[first]}\n{failing[second]}")["passed"]
+    ]
+    assert green == []
 
 
 def test_no_described_format_takes_source_code_for_a_run(db):
