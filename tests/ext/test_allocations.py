@@ -70,6 +70,7 @@ CASES = {
     ),
     "fingerprint": case("SELECT reflect_fingerprint('tsc', 'at /tmp/x1/a.ts:3', 2322, 'a test')"),
     "rules": case("SELECT * FROM reflect_rules('python-import-error')"),
+    "formats": case("SELECT * FROM reflect_formats"),
     "words": case(
         "SELECT reflect_terms('parseDate 接続プール'), reflect_terms('more', ' known '),"
         " reflect_wording_key('Café au lait'), reflect_overlap('parsing dates', 'parse a date')"
