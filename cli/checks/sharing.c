@@ -87,14 +87,22 @@ static void look_for_exports(struct checkup *checkup, const char *shared_path) {
 }
 
 static void check_server(struct checkup *checkup) {
-    const char *name = NULL;
+    struct peer peer = {.workspace = &checkup->workspace};
     struct error error;
-    if (server_project_name(&checkup->workspace, &checkup->arena, &name, &error) != SQLITE_OK) {
-        checkup_report(checkup, "sharing", CHECK_WARNING, "set [share] name", "%s", error.message);
+    int code = server_look(&peer, &error);
+    const char *name = variables_text(&peer.variables, "project").data;
+    const char *fault = variables_text(&peer.variables, "fault").data;
+    if (code != SQLITE_OK) {
+        checkup_report(checkup, "sharing", CHECK_WARNING, name ? NULL : "set [share] name", "%s",
+                       error.message);
+    } else if (fault) {
+        checkup_report(checkup, "sharing", CHECK_WARNING, "reflect sync",
+                       "through a server, as %s, but %s", name, fault);
     } else {
         checkup_report(checkup, "sharing", CHECK_OK, NULL,
                        "through a server, as %s; 'reflect sync' tries it", name);
     }
+    variables_free(&peer.variables);
 }
 
 static void check_sharing(struct checkup *checkup) {

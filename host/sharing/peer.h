@@ -52,7 +52,7 @@ int shared_file_sync(struct peer *peer, bool writes, struct error *error);
 
 /* libpq's URL, or NULL. It may hold a password, so it goes into no message. */
 const char *server_address(const struct workspace *workspace);
-int server_project_name(struct workspace *workspace, struct arena *arena, const char **name,
-                        struct error *error);
 
+/* The peer's row, and the project's name on the server as the variable `project`. */
+int server_look(struct peer *peer, struct error *error);
 int server_sync(struct peer *peer, struct error *error);

@@ -32,8 +32,8 @@ static struct span repository_of(struct span url) {
     return url;
 }
 
-int server_project_name(struct workspace *workspace, struct arena *arena, const char **name,
-                        struct error *error) {
+static int server_project_name(struct workspace *workspace, struct arena *arena, const char **name,
+                               struct error *error) {
     static const char *const words[] = {"git", "config", "--get", "remote.origin.url", NULL};
     *name = workspace->config.share_name;
     if (!*name && workspace->place.is_in_git) {
@@ -46,7 +46,7 @@ int server_project_name(struct workspace *workspace, struct arena *arena, const 
                                        "name from; set [share] name in reflect.toml");
 }
 
-static int server_look(struct peer *peer, struct error *error) {
+int server_look(struct peer *peer, struct error *error) {
     struct arena *arena = &peer->variables.arena;
     const char *name = NULL;
     int code = server_project_name(peer->workspace, arena, &name, error);
@@ -120,6 +120,16 @@ static int exchange(struct peer *peer, struct error *error) {
     return code;
 }
 
+/* For `reflect doctor`, since nobody sees a sync in the background. The cause names the server, so
+ * it is not kept. */
+static void note_failure(struct peer *peer) {
+    struct error ignored;
+    if (server_look(peer, &ignored) == SQLITE_OK) {
+        variables_set_text(&peer->variables, "fault", span_of("the last sync failed"));
+        peer_save(peer, &ignored);
+    }
+}
+
 int server_sync(struct peer *peer, struct error *error) {
     struct error cause;
     int code = server_look(peer, &cause);
@@ -129,7 +139,9 @@ int server_sync(struct peer *peer, struct error *error) {
         variables_set_null(&peer->variables, "position");
         code = exchange(peer, &cause);
     }
-    return code == SQLITE_OK
-               ? code
-               : error_set(error, code, "cannot sync with the server: %.900s", cause.message);
+    if (code == SQLITE_OK) {
+        return code;
+    }
+    note_failure(peer);
+    return error_set(error, code, "cannot sync with the server: %.900s", cause.message);
 }

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcp_client import Server
@@ -109,6 +110,13 @@ def test_a_write_keeps_the_lines_that_were_never_imported_or_were_forgotten(firs
     second.say("forget", first.lesson)
     second.add("Quote the path")
     assert before < set(second.file.read_text().splitlines())
+
+
+def test_writers_at_once_all_reach_the_file(second):
+    with ThreadPoolExecutor(6) as pool:
+        added = list(pool.map(second.add, ["Pin", "Quote", "Close", "Lock", "Retry", "Flush"]))
+    assert all(identifier in second.file.read_text() for identifier in added)
+    assert second.file.read_text() == second.export()
 
 
 def test_votes_wait_for_a_write_or_a_sync(first):

@@ -122,8 +122,10 @@ def test_with_the_server_down_the_outbox_waits(postgres, fleet, tmp_path):
     one.use(f"postgresql:///postgres?host={tmp_path}")
     one.write("a", POOL)
     assert "cannot sync with the server" in one.refusal("sync")
+    assert b"the last sync failed" in one.run("doctor").stdout
     one.use(postgres.url())
     assert one.exchange() == (1, {})
+    assert b"the last sync failed" not in one.run("doctor").stdout
 
 
 def test_a_projects_file_cannot_name_the_server(postgres, fleet):
