@@ -1,4 +1,4 @@
-/* What the tools and the commands both do about a lesson before they run their scripts. */
+/* Finds the lesson or remedy that an id, or part of one, names. */
 #pragma once
 
 #include "host/workspace.h"

@@ -2,7 +2,7 @@
  * The shell is reaped last: until then its id, which is also the group's, cannot be reused. */
 #include "host/runner.h"
 
-#include "host/spawn.h"
+#include "host/runner_shell.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -56,7 +56,7 @@ struct runner *runner_start(const struct runner_request *request) {
     };
     sqlite3_snprintf(sizeof runner->name, runner->name, "%s",
                      request->name ? request->name : "NAME");
-    if (spawn_command(request, &runner->child, &runner->fault) != SQLITE_OK) {
+    if (runner_start_shell(request, &runner->child, &runner->fault) != SQLITE_OK) {
         runner->ending.fault = runner->fault.message;
         runner->phase = PHASE_OVER;
     }

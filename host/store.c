@@ -185,6 +185,13 @@ static void hand_over_log(struct store *store) {
     }
 }
 
+/* Whether the open file was deleted or replaced. */
+static bool store_has_moved(const struct store *store) {
+    int has_moved = 0;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return has_moved;
+}
+
 void store_close(struct store *store) {
     struct error ignored;
     statements_free(&store->statements);
@@ -229,12 +236,6 @@ int store_create_file(const char *path, struct error *error) {
     folder_unlock(lock);
     arena_free(&arena);
     return code;
-}
-
-bool store_has_moved(const struct store *store) {
-    int has_moved = 0;
-    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-    return has_moved;
 }
 
 bool store_is_stale(const struct store *store) {

@@ -13,8 +13,8 @@ enum access {
     ACCESS_READ,  /* this and the next two fall back to one while there is no file */
     ACCESS_TOUCH, /* bookkeeping: neither waits for the lock nor syncs */
     ACCESS_UPDATE,
-    ACCESS_CREATE, /* the first write makes the file */
-    ACCESS_LIGHT,  /* the same for a program that is waited for: no sync, even at its close */
+    ACCESS_CREATE,   /* the first write makes the file */
+    ACCESS_UNSYNCED, /* the same for the hook: a commit does not wait for the disk */
 };
 
 struct store {
@@ -48,10 +48,7 @@ void store_abandon(struct store *store);
 /* Makes an empty file for its owner alone, unless there is one. No connection may be open. */
 int store_create_file(const char *path, struct error *error);
 
-/* Whether the open file was deleted or replaced. */
-bool store_has_moved(const struct store *store);
-
-/* Whether to open the file anew: it has moved, or it is or was read-only. */
+/* Whether to open the file anew: it was deleted or replaced, or it is or was read-only. */
 bool store_is_stale(const struct store *store);
 
 /* Fails when something else was written over the file, which SQLite would not notice while the log

@@ -95,7 +95,7 @@ int trust_set(const struct workspace *workspace, bool is_trusted, struct error *
 /* The notice leaves out the store's path, which is the project's own text. */
 bool trust_allows_hook(struct workspace *workspace, struct buffer *notice) {
     struct error ignored;
-    workspace->migrates_apart = true;
+    workspace->migrates_in_background = true;
     if (trust_holds(workspace)) {
         if (workspace->place.store_is_steered_outside &&
             !has_record(&workspace->place, "trusted")) {

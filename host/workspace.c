@@ -183,13 +183,13 @@ static int migrate_here(struct workspace *workspace, enum schema_state state, st
         store_scrub(store, &ignored);
     }
     if (code == SQLITE_OK) {
-        workspace_settle(workspace, ACCESS_UPDATE);
+        workspace_after_commit(workspace, ACCESS_UPDATE);
     }
     return code;
 }
 
 /* Any command migrates the store that it opens. A small one is ready in time for this caller. */
-static int migrate_apart(struct workspace *workspace, struct error *error) {
+static int migrate_in_background(struct workspace *workspace, struct error *error) {
     const char *words[] = {own_program(&workspace->place.arena), "sql", "", NULL};
     struct process_plan plan = {.words = words,
                                 .directory = workspace->place.start,
@@ -240,8 +240,9 @@ static int update_schema(struct workspace *workspace, enum access access, enum s
         return open_scratch(workspace, workspace->file.db, store, error);
     }
     bool may_take_long = state >= SCHEMA_FROM_0_1 && state != SCHEMA_OLD_LOGIC && !is_read_only;
-    int code = workspace->migrates_apart && may_take_long ? migrate_apart(workspace, error)
-                                                          : migrate_here(workspace, state, error);
+    int code = workspace->migrates_in_background && may_take_long
+                   ? migrate_in_background(workspace, error)
+                   : migrate_here(workspace, state, error);
     return state >= SCHEMA_OLD_LOGIC && access == ACCESS_READ ? SQLITE_OK /* readable as it is */
                                                               : code;
 }
@@ -269,12 +270,13 @@ int workspace_open(struct workspace *workspace, enum access access, struct store
 
 /* Git sees only the file: it would take a store with a log for unchanged, and put another under
  * that log. The spare has no log either. */
-void workspace_settle(struct workspace *workspace, enum access access) {
+void workspace_after_commit(struct workspace *workspace, enum access access) {
     struct store *store = &workspace->file;
     struct error ignored; /* the commit stands, and closing tries again */
     if (workspace_store_is_tracked(workspace)) {
         store_empty_log(store, &ignored);
-    } else if (spare_link(&workspace->place) && access != ACCESS_TOUCH && access != ACCESS_LIGHT) {
+    } else if (spare_link(&workspace->place) && access != ACCESS_TOUCH &&
+               access != ACCESS_UNSYNCED) {
         store_flush_log(store);
     }
     place_note_main_worktree(&workspace->place);
@@ -298,7 +300,7 @@ static void size_cache(const struct workspace *workspace, const char *pragma) {
 
 int workspace_transact(struct workspace *workspace, enum access access, store_work *work,
                        void *context, struct error *error) {
-    bool is_new = access == ACCESS_LIGHT && !path_exists(workspace->place.store);
+    bool is_new = access == ACCESS_UNSYNCED && !path_exists(workspace->place.store);
     struct store *store = NULL;
     int code = workspace_open(workspace, access, &store, error);
     if (code != SQLITE_OK || store == &workspace->scratch) {
@@ -308,14 +310,14 @@ int workspace_transact(struct workspace *workspace, enum access access, store_wo
     code = store_transact(store, access, work, context, error);
     size_cache(workspace, "PRAGMA cache_size = -2000");
     /* The last connection to close copies the log into the file, and waits for the disk twice. */
-    if (access == ACCESS_LIGHT) {
+    if (access == ACCESS_UNSYNCED) {
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE,
                           !is_new && store->log_pages < SHORT_LOG_PAGES &&
                               !workspace_store_is_tracked(workspace),
                           NULL);
     }
     if (access > ACCESS_READ) {
-        workspace_settle(workspace, access);
+        workspace_after_commit(workspace, access);
     }
     return workspace_check(workspace, code, error);
 }
@@ -371,7 +373,7 @@ bool workspace_backfill(struct workspace *workspace) {
         store_unlimit_work(store);
     }
     store->patience_ms = patience_ms;
-    workspace_settle(workspace, ACCESS_TOUCH);
+    workspace_after_commit(workspace, ACCESS_TOUCH);
     if (code != SQLITE_OK || through == workspace->backfilled_through) {
         return code == SQLITE_BUSY;
     }
@@ -379,7 +381,7 @@ bool workspace_backfill(struct workspace *workspace) {
     return true;
 }
 
-void workspace_rest(struct workspace *workspace) {
+void workspace_close_if_tracked(struct workspace *workspace) {
     if (workspace->file.db && workspace_store_is_tracked(workspace)) {
         store_close(&workspace->file);
     }

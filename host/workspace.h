@@ -11,7 +11,7 @@ struct workspace {
     bool saves_memory; /* scripts reuse a few pages of cache rather than touch many */
     int patience_ms;   /* for locks; 0 means STORE_PATIENCE_MS */
 
-    bool migrates_apart; /* in another process, since this one may be stopped at any time */
+    bool migrates_in_background; /* since the hook may be stopped at any time */
 
     enum { TRACKING_UNKNOWN, UNTRACKED, TRACKED } tracking;
     bool scratch_is_copy; /* of a read-only store that needs migrating */
@@ -42,9 +42,9 @@ int workspace_classifier(struct workspace *workspace, struct classifier **classi
 int workspace_open(struct workspace *workspace, enum access access, struct store **store,
                    struct error *error);
 
-/* After a commit that did not go through workspace_transact: moves it out of the log as far as git
- * or the spare needs. */
-void workspace_settle(struct workspace *workspace, enum access access);
+/* Copies a commit from the write-ahead log into the file, when git tracks the file or it has a
+ * spare. workspace_transact calls this itself. */
+void workspace_after_commit(struct workspace *workspace, enum access access);
 
 /* Returns `code`. After a fault of the file, explains it and closes the file, so that the next
  * call starts afresh. */
@@ -64,7 +64,7 @@ int workspace_scrub(struct workspace *workspace, struct variables *variables, st
 /* Embeds one lesson that lacks a vector. False when there is nothing more to do for now. */
 bool workspace_backfill(struct workspace *workspace);
 
-/* For a program that stays: closes a store that git may replace while it waits. */
-void workspace_rest(struct workspace *workspace);
+/* For the server between calls, since git may replace a tracked store at any time. */
+void workspace_close_if_tracked(struct workspace *workspace);
 
 void workspace_free(struct workspace *workspace);

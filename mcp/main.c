@@ -105,7 +105,7 @@ static void serve(struct server *server, int stop) {
     struct input input = {0};
     int64_t idle_from = 0;
     while (!input.has_ended && !stop_is_requested()) {
-        workspace_rest(&server->workspace);
+        workspace_close_if_tracked(&server->workspace);
         bool is_idle = monotonic_milliseconds() >= idle_from;
         int idle_wait = is_idle ? 1 : IDLE_AFTER_MS;
         if (wait_for_events(server, STDIN_FILENO, stop, server->has_idle_work ? idle_wait : -1)) {

@@ -59,6 +59,6 @@ void project_start(const struct project *project, struct workspace *workspace) {
     struct error ignored; /* the first call reports it */
     if (project_load(project, workspace, &ignored) == SQLITE_OK && trust_holds(workspace)) {
         sharing_serve(workspace);
-        workspace_rest(workspace);
+        workspace_close_if_tracked(workspace);
     }
 }

@@ -47,7 +47,7 @@ static void run_statements(struct command_context *command, struct store *store,
         sqlite3_finalize(statement);
         command_flush(command);
         if (sqlite3_get_autocommit(store->db) && store->log_pages) {
-            workspace_settle(&command->workspace, ACCESS_UPDATE);
+            workspace_after_commit(&command->workspace, ACCESS_UPDATE);
         }
     }
     if (command_is_ok(command) && !sqlite3_get_autocommit(store->db)) {

@@ -176,7 +176,7 @@ static void write_in_background(struct workspace *workspace, struct recording *r
     struct error error;
     drop_plan(recording);
     workspace->patience_ms = DETACHED_PATIENCE_MS;
-    workspace_transact(workspace, ACCESS_LIGHT, write_plan, recording, &error);
+    workspace_transact(workspace, ACCESS_UNSYNCED, write_plan, recording, &error);
     store_close(&workspace->file);
     _exit(0);
 }
@@ -189,7 +189,7 @@ static int write_run(struct workspace *workspace, struct recording *recording, b
         statements_get(&workspace->file.statements, insert_sql, &insert, error);
         workspace->file.patience_ms = only_counts ? 0 : workspace->patience_ms;
     }
-    int code = workspace_transact(workspace, ACCESS_LIGHT, write_plan, recording, error);
+    int code = workspace_transact(workspace, ACCESS_UNSYNCED, write_plan, recording, error);
     if ((code & 0xff) == SQLITE_BUSY && only_counts) {
         return SQLITE_OK;
     }
@@ -250,7 +250,7 @@ int record_context_dropped(struct workspace *workspace, const char *conversation
                            struct error *error) {
     struct question question = {.script = "sql/hook/context_dropped.sql"};
     variables_set_text(&question.variables, "conversation", span_of(conversation));
-    int code = workspace_transact(workspace, ACCESS_LIGHT, ask, &question, error);
+    int code = workspace_transact(workspace, ACCESS_UNSYNCED, ask, &question, error);
     variables_free(&question.variables);
     return code;
 }
@@ -262,7 +262,7 @@ int record_edit(struct workspace *workspace, const char *conversation, struct er
                                                    : SQLITE_OK;
     if (code == SQLITE_OK && question.answer.data) {
         question.script = "sql/hook/edited.sql";
-        code = workspace_transact(workspace, ACCESS_LIGHT, ask, &question, error);
+        code = workspace_transact(workspace, ACCESS_UNSYNCED, ask, &question, error);
     }
     variables_free(&question.variables);
     return code;

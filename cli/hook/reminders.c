@@ -72,11 +72,11 @@ static int note(struct store *store, void *context, struct error *error) {
 /* A store that cannot be written is no reason to hold a lesson back, or to wait. */
 static int note_all(struct workspace *workspace, struct reminders *all, struct error *error) {
     if (all->reminding->must_be_noted) {
-        return workspace_transact(workspace, ACCESS_LIGHT, note, all, error);
+        return workspace_transact(workspace, ACCESS_UNSYNCED, note, all, error);
     }
     if (all->reminding->conversation) {
         workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
-        workspace_transact(workspace, ACCESS_LIGHT, note, all, error);
+        workspace_transact(workspace, ACCESS_UNSYNCED, note, all, error);
     }
     return SQLITE_OK;
 }
@@ -131,7 +131,7 @@ bool reminder_claim_start(struct workspace *workspace, const char *conversation)
     struct error ignored;
     workspace->file.patience_ms = OPTIONAL_PATIENCE_MS;
     variables_set_int(&variables, "key", -1 - first_key(conversation));
-    int code = workspace_script(workspace, ACCESS_LIGHT, "sql/hook/started.sql", &variables,
+    int code = workspace_script(workspace, ACCESS_UNSYNCED, "sql/hook/started.sql", &variables,
                                 &claimed, &ignored);
     variables_free(&variables);
     return code != SQLITE_OK || claimed.size;
@@ -143,7 +143,7 @@ static int forget(struct workspace *workspace, int64_t key, int64_t count, struc
     struct span found = {0};
     variables_set_int(&variables, "first_key", key);
     variables_set_int(&variables, "key_count", count);
-    int code = workspace_script(workspace, ACCESS_LIGHT, "sql/hook/forget_reminders.sql",
+    int code = workspace_script(workspace, ACCESS_UNSYNCED, "sql/hook/forget_reminders.sql",
                                 &variables, &found, error);
     variables_free(&variables);
     return code == SQLITE_OK && !found.data ? SQLITE_DONE : code;

@@ -39,7 +39,7 @@ int peer_load(struct peer *peer, const char *name, struct error *error) {
 
 int peer_save(struct peer *peer, struct error *error) {
     return path_exists(peer->workspace->place.store)
-               ? workspace_script(peer->workspace, ACCESS_LIGHT, "sql/sharing/peer/save.sql",
+               ? workspace_script(peer->workspace, ACCESS_UNSYNCED, "sql/sharing/peer/save.sql",
                                   &peer->variables, NULL, error)
                : SQLITE_OK;
 }
@@ -123,7 +123,7 @@ static int merge_piece(struct peer *peer, struct span piece, const char **fault,
     variables_set_text(&batch.variables, "text", piece);
     variables_set_text(&batch.variables, "mode", span_of("good lines"));
     variables_set_int(&batch.variables, "is_markdown", false);
-    int code = workspace_transact(peer->workspace, ACCESS_LIGHT, merge_batch, &batch, error);
+    int code = workspace_transact(peer->workspace, ACCESS_UNSYNCED, merge_batch, &batch, error);
     code = code == SQLITE_OK ? add_counts(peer, batch.counts, fault, error) : code;
     /* What the peer has just told us need not go back to it. */
     if (code == SQLITE_OK && variables_int(&peer->variables, "sent", -1) == batch.change_before) {

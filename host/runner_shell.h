@@ -11,4 +11,5 @@ struct child {
     struct error missing_tool; /* empty, or the likely cause should the command fail */
 };
 
-int spawn_command(const struct runner_request *request, struct child *child, struct error *error);
+int runner_start_shell(const struct runner_request *request, struct child *child,
+                       struct error *error);

@@ -1,4 +1,4 @@
-#include "host/spawn.h"
+#include "host/runner_shell.h"
 
 #include "host/files.h"
 #include "host/process.h"
@@ -124,7 +124,8 @@ static int start_child(const char *command, const char *directory, const char *c
     return 0;
 }
 
-int spawn_command(const struct runner_request *request, struct child *child, struct error *error) {
+int runner_start_shell(const struct runner_request *request, struct child *child,
+                       struct error *error) {
     *child = (struct child){.output = -1};
     struct arena arena = {0};
     struct stat status;
