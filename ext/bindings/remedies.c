@@ -3,7 +3,6 @@
  *   SELECT fix FROM reflect_known_remedies(reflect_report('auto', readfile('test.log'), 1));
  *   SELECT line FROM reflect_briefing;
  */
-#include "incidents/notes.h"
 #include "lessons/signals.h"
 #include "remedies/remedy.h"
 #include "session/binding.h"
@@ -44,19 +43,6 @@ static int briefing(struct sql_call *call) {
     return lookup_result(&lookup);
 }
 
-/* reflect_shorten(text, bytes): one line of at most that size, cut between words. */
-static int shorten(struct sql_call *call) {
-    struct buffer line = {0};
-    int room = sqlite3_value_int(call->arguments[1]);
-    note_add_text(&line, sql_text(call, 0), room > 0 ? (size_t)room : 0);
-    return sql_give_buffer(call, SQLITE_OK, &line);
-}
-
-static const struct sql_function functions[] = {
-    {"reflect_shorten", 2, 2, SQL_PURE, shorten},
-    {0},
-};
-
 static const struct sql_table tables[] = {
     {"reflect_known_remedies", "id, error, command, fix, times_worked, times_failed, caveat",
      "of_signals", 1, known_remedies},
@@ -64,4 +50,4 @@ static const struct sql_table tables[] = {
     {0},
 };
 
-const struct bindings remedies_bindings = {.functions = functions, .tables = tables};
+const struct bindings remedies_bindings = {.tables = tables};

@@ -40,6 +40,10 @@ RULES = quoted((FIXTURES / "sharing" / "react.mdc").read_text() + "\n# Git\nNeve
 REMEDY = quoted((ROOT / "tests/fuzz/seeds/import/remedies").read_text())
 REMEDIED = f"{SEEDED}; SELECT reflect_import({REMEDY})"
 FAILING_RUN = f"INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', {LOG}, 1)"
+RUN = "INSERT INTO runs (command, output, exit_code) VALUES"
+NO_TURBO = quoted("sh: 1: turbo: not found")
+RECOVERING = f"{SEEDED}; {RUN} ('npm run lint', {NO_TURBO}, 127), ('npm ci', '', 0)"
+RECOVERED = f"{RECOVERING}, ('npm run lint', '', 0)"
 STORE = "INSERT INTO lessons (id, task, critique, lesson, outcome, tags, signals, supersedes)"
 NEW_LESSON = f"""{STORE} VALUES ('new', 'fix parseDate', {SECRET}, 'Pin Node to 24', 'failure',
     '["js"]', {SIGNALS}, 'node-22')"""
@@ -131,6 +135,15 @@ CASES = {
     ),
     "rate remedy": case("UPDATE remedies SET times_failed = 2", REMEDIED),
     "forget remedy": case("DELETE FROM remedies", REMEDIED),
+    "learn remedy": case(f"{RUN} ('npm run lint', '', 0)", RECOVERING, stride=3),
+    "show remedy": case(f"{RUN} ('npm test', {NO_TURBO}, 127)", RECOVERED, stride=3),
+    "known remedies": case(
+        f"SELECT fix FROM reflect_known_remedies(reflect_report('auto', {NO_TURBO}, 127))",
+        RECOVERED,
+        stride=3,
+    ),
+    "briefing": case("SELECT count(*) FROM reflect_briefing", RECOVERED, stride=5),
+    "conversation": case("SELECT reflect_conversation('first')"),
     "failing run": case(FAILING_RUN, SEEDED),
     "passing run": case(
         "INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', '1 passed in 0.1s', 0)",
@@ -144,7 +157,7 @@ for folder in sorted((FIXTURES / "logs").glob("*/")):
 
 
 OWN_QUERIES = [*ROOT.glob("sql/lessons/**/*.sql"), *ROOT.glob("sql/sharing/**/*.sql")]
-ALLOCATE_NOTHING = {"reflect_fail", "reflect_borrow_config"}
+ALLOCATE_NOTHING = {"reflect_borrow_config"}
 
 
 @pytest.mark.parametrize("name", CASES)
