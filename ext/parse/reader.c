@@ -137,7 +137,7 @@ static struct parser *offer(struct log_reader *reader, struct line *line) {
 }
 
 static void keep_line(struct field *field, struct span text) {
-    text = text.size > sizeof field->data ? utf8_prefix(text, sizeof field->data) : text;
+    text = first_words(text, sizeof field->data);
     memcpy(field->data, text.data, text.size);
     field->size = text.size;
 }
@@ -262,7 +262,11 @@ int log_reader_finish(struct log_reader *reader, const struct ending *ending,
         log->unreadable =
             "cannot read the output: it is binary, or UTF-16 without a byte order mark";
     }
-    if (log->is_out_of_memory || !tail_describe(buffer_span(&reader->lines.tail), &tail)) {
+    struct span end = buffer_span(&reader->lines.tail);
+    if (end.size < reader->lines.size && span_has(span_trim_end(end), "\n")) {
+        span_take_until(&end, '\n'); /* the rest of a line, which may start within a secret */
+    }
+    if (log->is_out_of_memory || !tail_describe(end, &tail)) {
         return error_no_memory(error);
     }
     *report = (struct report){.evaluator = reader->evaluator};

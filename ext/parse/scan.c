@@ -1,5 +1,7 @@
 #include "parse/scan.h"
 
+#include "base/utf8.h"
+
 enum { LONGEST_PATH = 1000, LONGEST_EXTENSION = 10, LARGEST_COUNT = 100000000 };
 
 bool take_any(struct span *text, const char *const *prefixes) {
@@ -72,15 +74,15 @@ bool is_word(struct span text, const char *others) {
     return text.size > 0;
 }
 
-struct span take_bracketed_end(struct span *text, const char *open, const char *close) {
-    struct span rest = *text;
-    struct span word;
-    if (!drop_suffix(&rest, close) || !split_last(rest, open, &rest, &word) ||
-        !is_word(word, "-_/@=+.,:#")) {
-        return (struct span){0};
+struct span first_words(struct span text, size_t size) {
+    if (text.size <= size) {
+        return text;
     }
-    *text = span_trim_end(rest);
-    return word;
+    size_t end = size;
+    while (end && text.data[end] != ' ') {
+        end--;
+    }
+    return end > size / 2 ? span_head(text, end) : utf8_prefix(text, size);
 }
 
 struct span without_duration(struct span text) {

@@ -28,8 +28,8 @@ struct span text_before(struct span text, const char *separator);
 /* Whether there is text and it has only letters, digits and bytes of `others`. */
 bool is_word(struct span text, const char *others);
 
-/* Removes a last word in brackets, such as " [code]", and returns what they held, or nothing. */
-struct span take_bracketed_end(struct span *text, const char *open, const char *close);
+/* At most `size` bytes, ending between words where it can, so that no secret is cut in half. */
+struct span first_words(struct span text, size_t size);
 
 /* Removes a closing " 12ms" or " (1.2 s)". */
 struct span without_duration(struct span text);

@@ -2,12 +2,14 @@
 
 #include "parse/lines.h"
 #include "parse/prefixes.h"
+#include "redact/redact.h"
 
 enum { KEPT_LINES = 5, LONGEST_CUT_MARK = 100 };
 
 struct last_lines {
     struct field lines[KEPT_LINES];
     size_t count;
+    bool is_out_of_memory;
 };
 
 bool marks_cut(struct span body) {
@@ -42,14 +44,23 @@ static void keep(void *context, struct span line) {
     if (marks_cut(body)) { /* what stands before a gap is not the end */
         last->count = 0;
     }
-    if (body.size && !is_boilerplate(body)) {
-        field_set(&last->lines[last->count++ % KEPT_LINES], last_bytes(body, MAX_MESSAGE_SIZE));
+    if (!body.size || is_boilerplate(body)) {
+        return;
     }
+    struct buffer safe = {0};
+    struct error error;
+    if (body.size > MAX_MESSAGE_SIZE) { /* half a secret can no longer be recognised */
+        last->is_out_of_memory |= redact(body, &safe, &error) != SQLITE_OK;
+        body = last_bytes(buffer_span(&safe), MAX_MESSAGE_SIZE);
+    }
+    field_set(&last->lines[last->count++ % KEPT_LINES], body);
+    buffer_free(&safe);
 }
 
 bool tail_describe(struct span raw, struct field *message) {
     struct last_lines last;
     last.count = 0;
+    last.is_out_of_memory = false;
     struct prefixes prefixes = {.take = keep, .context = &last};
     struct lines lines = {
         .take = prefixes_feed, .context = &prefixes, .decoder.state = DECODER_UTF8};
@@ -69,5 +80,5 @@ bool tail_describe(struct span raw, struct field *message) {
     for (; first < last.count; first++) {
         field_add(message, "\n", field_span(&last.lines[first % KEPT_LINES]));
     }
-    return has_memory;
+    return has_memory && !last.is_out_of_memory;
 }

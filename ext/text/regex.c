@@ -146,7 +146,8 @@ static bool is_ascii(struct span text) {
 static int run(const struct regex *regex, struct span text, uint32_t options) {
     struct regex_engine *engine = regex->engine;
     engine->steps_left = MAX_STEPS;
-    PCRE2_SPTR subject = (PCRE2_SPTR)(text.data ? text.data : "");
+    text = text.data ? text : span_of("");
+    PCRE2_SPTR subject = (PCRE2_SPTR)text.data;
     /* The direct way into the machine code does not check that the text is UTF-8. */
     bool is_direct = regex->is_jitted && !options && is_ascii(text);
     return (is_direct ? pcre2_jit_match : pcre2_match)(regex->code, subject, text.size, 0, options,

@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
                 &error);
     }
     if (argc == 1) {
-        check_line(catalog, span_of(getenv("LINE") ? getenv("LINE") : ""), true);
+        check_line(catalog, span_of(""), true);
     }
     for (int i = 1; i < argc; i++) {
         buffer_free(&text);

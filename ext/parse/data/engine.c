@@ -1,7 +1,5 @@
 #include "parse/data/engine.h"
 
-#include "base/utf8.h"
-
 enum {
     LONGEST_MATCHED = 4096,
     USUAL_MESSAGE_LINES = 4,
@@ -37,7 +35,7 @@ static bool matches(struct log *log, struct line_pattern *pattern, struct span t
     int code = pattern->regex ? SQLITE_OK
                               : pattern_compile(pattern, catalog->engine, &catalog->arena, &error);
     if (code == SQLITE_OK) {
-        text = text.size > LONGEST_MATCHED ? utf8_prefix(text, LONGEST_MATCHED) : text;
+        text = first_words(text, LONGEST_MATCHED);
         code = pattern_match(pattern, text, captures, &found, &error);
     }
     if (code == SQLITE_NOMEM) {

@@ -134,7 +134,8 @@ static bool read_test_line(struct parser *parser, struct span text) {
         begin_block(parser, IN_MESSAGE);
     } else if (span_is(span_trim(text), "T E S T S")) {
         tests_begin(parser);
-    } else if ((parser->is_recognised || parser->is_named) &&
+    } else if ((parser->awaits_ending || parser->is_named ||
+                (parser->is_recognised && !parser->tally_at)) &&
                take_any(&text, LIST("Failures:", "Errors:", "Failed tests:", "Tests in error:"))) {
         begin_block(parser, IN_LIST);
         read_listed(parser, span_trim(text));

@@ -133,3 +133,17 @@ def test_sql_prints_all_of_a_long_result(project):
     numbers = [*range(1, count + 1)]
     assert [row["i"] for row in project.json("sql", sql)] == numbers
     assert [int(word) for word in project.run("sql", sql).stdout.split() if word != "i"] == numbers
+
+
+def test_parse_shows_which_format_read_each_line(project):
+    (project.folder / "reflect.toml").write_text(
+        "[[formats]]\nname = 'acme'\ncommand = '^acme '\ndiagnostic = '^! (?<message>.+)'\n"
+    )
+
+    def readers(*options):
+        log = f"! too wide\nchatter\n{MISMATCH}".encode()
+        lines = project.run("parse", "--explain", *options, stdin=log).stdout.splitlines()
+        return [line.split("|")[0].strip() for line in lines[:3]]
+
+    assert readers("--command", "acme check") == ["acme", "", "tsc"]
+    assert readers() == ["", "", "tsc"]
