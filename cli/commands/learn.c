@@ -35,7 +35,9 @@ static void summarise(struct command_context *command, const struct player *play
     text = (struct buffer){.failed = player->conversations.failed};
     buffer_printf(&text, "[%s]", buffer_text(&player->conversations));
     variables_set_text(variables, "conversations", arena_take(&variables->arena, &text));
-    command_run(command, player->copy ? ACCESS_NONE : ACCESS_READ, "sql/learn/summary.sql");
+    /* The steps were written without waiting for the disk. An update waits for it once. */
+    enum access access = player->has_begun ? ACCESS_UPDATE : ACCESS_READ;
+    command_run(command, player->copy ? ACCESS_NONE : access, "sql/learn/summary.sql");
 }
 
 static void describe_reading(struct screen *screen, const struct json *result) {

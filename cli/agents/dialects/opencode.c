@@ -10,7 +10,7 @@ static void read_state(struct arena *arena, const struct json *state,
     if (!command->ending.has_exit_code && !span_has(shown, "after exceeding timeout")) {
         return;
     }
-    command->output = span_is(output, "(no output)") || !output.data ? span_of("") : output;
+    command->output = span_is(output, "(no output)") || !output.size ? span_of("") : output;
     /* Past a size, `metadata.output` holds only the end. */
     if (span_starts(output, "...\n\n")) {
         command->output = shown;
