@@ -56,6 +56,12 @@ $(LIBRARY_OBJECTS)/%.o: $(LIBRARY_SOURCES)/%.c $(LIBRARY_SOURCES)/fetched
 	@echo "CC $<"
 	@$(CC) $(CFLAGS) -DNDEBUG -w -fPIC -fvisibility=hidden $(FLAGS_$(firstword $(subst /, ,$*))) -c -o $@ $<
 
+ifneq ($(findstring musl,$(ZIG_TARGET)),)
+FAST_MEMORY := $(call linked,packaging/portable/fast_memory.c)
+$(BUILD)/reflect $(BUILD)/reflect-mcp: $(FAST_MEMORY)
+$(FAST_MEMORY): LIBRARY_INCLUDES += -fno-builtin
+endif
+
 $(BUILD)/reflect-postgres: $(call linked,packaging/portable/libpq_loader.c)
 $(call linked,$(POSTGRES_SOURCES)): LIBRARY_INCLUDES += -include $(BUILD)/generated/libpq_calls.h
 $(call linked,$(POSTGRES_SOURCES)): $(BUILD)/generated/libpq_calls.h
