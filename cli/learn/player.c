@@ -71,7 +71,7 @@ static void flush(struct player *player) {
         command->code = error_no_memory(&command->error);
     }
     if (player->step_count && !player->copy) {
-        command_transact(command, ACCESS_LIGHT, write_steps, player);
+        command_transact(command, ACCESS_UNSYNCED, write_steps, player);
     } else if (player->step_count && command_is_ok(command)) {
         command->code = write_steps(player->copy, player, &command->error);
     }
