@@ -39,7 +39,7 @@ static void start(struct workspace *workspace, bool syncs_server, struct buffer 
     if (code == SQLITE_OK && file.size >= 0 && !is_slow_to_merge(&file) &&
         shared_file_merge(&peer, &file, &error) == SQLITE_OK && notice &&
         tell_fault(&peer, &error) != SQLITE_OK) {
-        buffer_printf(notice, "reflect: %s", error.message);
+        buffer_add_text(notice, error.message);
     }
     if (syncs_server || (code == SQLITE_OK && is_slow_to_merge(&file))) {
         sync_in_background(workspace, false);

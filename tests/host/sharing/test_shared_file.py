@@ -157,7 +157,7 @@ def test_a_file_that_lacks_nothing_is_left_as_git_merged_it(second):
 def test_conflict_markers_are_reported_once_and_nothing_is_lost(second):
     text = f"{lesson('a', 'A')}<<<<<<< HEAD\n{lesson('b', 'B')}=======\n{lesson('c', 'C')}>>>>>>>\n"
     second.file.write_text(text)
-    assert "lessons.jsonl, line 2: a git conflict marker" in second.start()
+    assert '"reflect: lessons.jsonl, line 2: a git conflict marker' in second.start()
     assert second.live() == ["a", "b", "c"]
     assert "conflict" not in second.start()
     second.add("Pin the compiler")
