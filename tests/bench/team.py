@@ -130,6 +130,8 @@ def kill_while_merging(server: Postgres, store: Store) -> None:
         time.sleep(0.001)
     process.kill()
     process.communicate()
+    if not process.returncode:
+        sys.exit("a sync was to be killed, but had ended")
 
 
 def converge(folder: Path, store_count: int, total: int) -> bool:
@@ -172,6 +174,7 @@ def converge(folder: Path, store_count: int, total: int) -> bool:
             shutil.rmtree(store.folder)
             return hashlib.sha256(export.encode()).hexdigest()
 
+        print(f"Every store has pushed again: the log has {log_size(replica)} facts")
         digests = in_parallel(finish, stores)
     whole = digests.count(hashlib.sha256("".join(sorted(facts)).encode()).hexdigest())
     print(f"{whole} of {store_count} stores export exactly the {total} facts that were written")
@@ -228,12 +231,11 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         with Postgres(durable=True) as server:
-            print("PostgreSQL", server.sql("SHOW server_version"), flush=True)
+            print("PostgreSQL", server.sql("SHOW server_version"))
             results = [
                 one_fact(Path(name), server, options.facts),
                 new_runner(Path(name), server, options.facts // 10),
             ]
-        sys.stdout.flush()
         if options.stores:
             results.append(converge(Path(name), options.stores, options.facts))
     sys.exit(0 if all(results) else "a target was missed")
