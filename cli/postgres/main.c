@@ -66,9 +66,10 @@ static const char find_sql[] = "SELECT 1 FROM reflect_facts WHERE project = $1"
                                " AND seq = split_part($2, ':', 1)::bigint"
                                " AND mark::text = split_part($2, ':', 2)";
 
-static const char read_sql[] =
-    "SELECT seq, mark, line FROM reflect_facts"
-    " WHERE project = $1 AND seq > split_part($2, ':', 1)::bigint ORDER BY seq";
+/* A store merges in batches, and each lesson costs it work in every batch that names it. */
+static const char read_sql[] = "SELECT seq, mark, line FROM reflect_facts"
+                               " WHERE project = $1 AND seq > split_part($2, ':', 1)::bigint"
+                               " ORDER BY min(seq) OVER (PARTITION BY lesson), seq";
 
 struct exchange {
     PGconn *server;
@@ -177,8 +178,12 @@ static void push(struct exchange *exchange, char *lines) {
 
 static void pull(const struct exchange *exchange, const char *position) {
     PGresult *rows = ask(exchange, read_sql, 2, position);
-    int last = PQntuples(rows) - 1;
-    if (last < 0) {
+    int count = PQntuples(rows);
+    int last = 0;
+    for (int row = 1; row < count; row++) {
+        last = number_at(rows, row, 0) > number_at(rows, last, 0) ? row : last;
+    }
+    if (count == 0) {
         printf("%s", position);
     } else {
         printf("%s:%s", PQgetvalue(rows, last, 0), PQgetvalue(rows, last, 1));
@@ -188,7 +193,7 @@ static void pull(const struct exchange *exchange, const char *position) {
     } else {
         printf(" %lld\n", exchange->added);
     }
-    for (int row = 0; row <= last; row++) {
+    for (int row = 0; row < count; row++) {
         long long seq = number_at(rows, row, 0);
         if ((seq < exchange->first_added || seq > exchange->last_added) &&
             !PQgetisnull(rows, row, 2)) {

@@ -77,9 +77,15 @@ WHERE mark = 'arrived' AND kind <> '';
 DELETE FROM loose_facts
 WHERE lesson_id IN (SELECT id FROM reflect_marks WHERE mark = 'arrived') AND kind <> '';
 
--- What is known already. A new vote, the commonest fact, is no reason to export its lesson.
+-- What is known already. A vote, the commonest fact, is looked up without exporting its lesson,
+-- unless that is a row from 0.1, whose votes are only totals.
+DELETE FROM reflect_incoming AS i WHERE kind = 'vote' AND EXISTS (
+    SELECT 1 FROM ballots b WHERE b.id = line ->> 'vote_id'
+        AND (lesson_id, helpful, source, weight, strftime('%Y-%m-%dT%H:%M:%fZ', created_at))
+        = (i.id, line ->> 'helpful', line ->> 'source', line ->> 'weight', line ->> 'created_at'));
+
 DELETE FROM reflect_incoming WHERE line IN (
     SELECT known.line FROM reflect_export(0, (
         SELECT json_group_array(DISTINCT id) FROM reflect_incoming i
-        WHERE kind <> 'vote' OR line ->> 'vote_id' IN (SELECT id FROM ballots)
+        WHERE kind <> 'vote'
             OR NOT EXISTS (SELECT 1 FROM reflections WHERE id = i.id AND wording_key NOTNULL))) known);

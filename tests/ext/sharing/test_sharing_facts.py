@@ -61,6 +61,15 @@ def test_the_sample_comes_back_byte_for_byte_in_any_order(store):
     assert take(store, text) == {}
 
 
+def test_a_known_vote_is_no_change_to_send_but_a_heavier_one_is(store):
+    take(store, lesson("a") + vote("a", "v", helpful=False))
+    before = value(store, "SELECT change FROM outbox")
+    assert take(store, vote("a", "v", helpful=False)) == {}
+    assert value(store, "SELECT change FROM outbox") == before
+    assert take(store, vote("a", "v", helpful=False, weight=2)) == {"votes": 1}
+    assert value(store, "SELECT change FROM outbox") > before
+
+
 def test_a_failed_import_leaves_the_callers_transaction_as_it_was(store):
     store.execute("BEGIN")
     learn(store, "Mine", id="m")

@@ -1,5 +1,6 @@
 """Sharing through a real PostgreSQL server."""
 
+import json
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,19 @@ def test_only_what_changed_moves(fleet):
     assert one.export() == two.export()
     (other.folder / "reflect.toml").write_text('[share]\nname = "it\'s another"\n')
     assert other.exchange() == (0, {})
+
+
+def test_a_lessons_facts_come_together_and_the_position_is_the_logs_end(postgres, fleet, tmp_path):
+    one = fleet[0]
+    one.take(lesson("a") + lesson("b", "Pin the compiler"))
+    one.exchange()
+    one.vote("a")
+    one.exchange()
+    command = [CLI.with_name("reflect-postgres"), tmp_path.name]
+    answer = subprocess.check_output(command, env={"REFLECT_REMOTE": postgres.url()}, input=b"")
+    position, *lines = answer.splitlines()
+    assert position.startswith(b"3:")
+    assert [json.loads(line)["id"] for line in lines] == ["a", "a", "b"]
 
 
 def test_writers_at_once_miss_nothing(postgres, tmp_path):
