@@ -70,16 +70,21 @@ static const char *user_folder(struct arena *arena, enum user_folder folder) {
     }
 }
 
+static const char *folder_named_by(struct arena *arena, const char *variable) {
+    const char *value = variable ? environment_value(variable) : NULL;
+    return value ? path_join(arena, path_real(arena, "."), value) : NULL;
+}
+
 /* A moved folder also holds the files that otherwise stand beside it. */
 static const char *user_path(struct arena *arena, const struct agent *agent,
                              enum user_folder folder, const char *path) {
-    const char *moved = agent->folder_variable ? environment_value(agent->folder_variable) : NULL;
-    if (!moved || !path) {
-        return path_join(arena, user_folder(arena, folder), path);
+    const char *moved = folder_named_by(arena, agent->folder_variable);
+    if (moved && path) {
+        const char *slash = strchr(path, '/');
+        return path_join(arena, moved, slash ? slash + 1 : path);
     }
-    const char *slash = strchr(path, '/');
-    return path_join(arena, path_join(arena, path_real(arena, "."), moved),
-                     slash ? slash + 1 : path);
+    const char *home = folder_named_by(arena, agent->home_variable);
+    return path_join(arena, home ? home : user_folder(arena, folder), path);
 }
 
 const char *agent_file_path(struct arena *arena, const struct agent *agent,
@@ -97,7 +102,8 @@ bool agent_is_present(struct arena *arena, const struct agent *agent) {
     const char *folder =
         path_join(arena, user_folder(arena, agent->user_folder_is), agent->user_folder);
     return path_exists(folder) || (agent->program && program_on_path(arena, agent->program)) ||
-           (agent->folder_variable && environment_value(agent->folder_variable));
+           folder_named_by(arena, agent->folder_variable) ||
+           folder_named_by(arena, agent->home_variable);
 }
 
 const char *program_on_path(struct arena *arena, const char *name) {

@@ -51,6 +51,7 @@ struct agent {
     const char *user_folder; /* that the user's files are in or beside */
     enum user_folder user_folder_is;
     const char *folder_variable; /* names another such folder */
+    const char *home_variable;   /* names a folder that the agent takes for the home folder */
     enum json_dialect dialect;
 
     /* Files by scope, NULL where the agent reads none. A server file may be TOML. */

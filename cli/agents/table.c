@@ -77,6 +77,7 @@ const struct agent known_agents[] = {
         .title = "Gemini CLI",
         .program = "gemini",
         .user_folder = ".gemini",
+        .home_variable = "GEMINI_CLI_HOME",
         .dialect = JSON_WITH_COMMENTS,
         .server_file = {".gemini/settings.json", ".gemini/settings.json", "gemini-extension.json"},
         .servers_key = "mcpServers",
