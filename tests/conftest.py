@@ -13,8 +13,9 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, os.environ.get(name, os.path.join(real_home, folder)))
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
+    agents = ("CLAUDE_", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_")
     for name in list(os.environ):
-        if name.startswith(("REFLECT_", "XDG_", "CLAUDE_", "CURSOR_", "GEMINI_", "CODEX_", "GIT_")):
+        if name.startswith(("REFLECT_", "XDG_", "GIT_", *agents)):
             monkeypatch.delenv(name)
     # Neither git nor reflect then looks for a project in the folders above the tests' own.
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))

@@ -24,9 +24,11 @@ static int write_step(struct player *player, struct store *store,
     struct span conversation = span_of(step->conversation);
     variables_set_text(&variables, "conversation", conversation);
     variables_set_int(&variables, "conversation_hash", (int64_t)span_hash(conversation));
+    variables_set_text(&variables, "key", span_of(step->key));
     variables_set_int(&variables, "key_hash", (int64_t)span_hash(span_of(step->key)));
     variables_set_text(&variables, "time", span_of(step->time));
-    variables_set_text(&variables, "started_at", span_of(player->source->started_at));
+    variables_set_int(&variables, "content_hash",
+                      (int64_t)(span_hash(span_of(step->time)) ^ span_hash(step->command)));
     struct span claimed = {0};
     int code = script_result(store, "sql/learn/claim_step.sql", &variables, &claimed, error);
     variables_free(&variables);

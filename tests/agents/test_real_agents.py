@@ -337,6 +337,16 @@ def test_a_forked_conversation_is_learned_once(kind, tmp_path):
     assert [learned[key] for key in ("conversations", "commands", "came_again")] == [2, 2, 0]
 
 
+def test_gemini_with_a_home_of_its_own(tmp_path):
+    agent = Gemini(tmp_path)
+    (tmp_path / "other").mkdir()
+    agent.environment |= {"GEMINI_CLI_HOME": str(agent.home), "HOME": str(tmp_path / "other")}
+    agent.reflect("install", "--agent", agent.name, "--user")
+    agent.converse("print it", agent.shell(REPORT))
+    assert value(agent, "SELECT count(*) FROM runs") == 1
+    assert json.loads(agent.reflect("learn", "--json"))["seen_before"] == 1
+
+
 @pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
 def test_doctor_sees_that_a_start_in_a_subfolder_misses_the_hooks(kind, tmp_path):
     agent = with_lessons(kind, tmp_path)

@@ -2,5 +2,6 @@
 CREATE TABLE past_steps (
     conversation INTEGER NOT NULL,
     key          INTEGER NOT NULL,
+    content      INTEGER NOT NULL, -- of its time and command
     PRIMARY KEY (key, conversation)
 ) WITHOUT ROWID;

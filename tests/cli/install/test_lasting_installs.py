@@ -17,7 +17,6 @@ OLD_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFai
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.delenv("COPILOT_HOME", raising=False)
     return fake_repository(tmp_path / "project")
 
 

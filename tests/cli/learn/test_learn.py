@@ -18,19 +18,22 @@ PLACES = {
     "opencode": ".local/share/opencode/opencode.db",
 }
 SESSION_IDS = re.compile(r"0cf1d3e0|01a2ae1b-9ea5|f3ffcfb8|3311d843|ses_d51e")
+CALL_IDS = re.compile(r'"(call_|exec-|run_shell_command_|replace_)(?!id")')
 every_agent = pytest.mark.parametrize("name", PLACES)
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.delenv("COPILOT_HOME", raising=False)
+def project(tmp_path):
     return fake_repository(tmp_path / "a project")
 
 
 def transcript(name, folder, session=None):
     file = "transcript.json" if name == "opencode" else "transcript.jsonl"
     text = captured(name, file, folder).replace(f"file://{folder}", folder.as_uri())
-    return SESSION_IDS.sub(session, text) if session else text
+    if not session:
+        return text
+    # With the same ids for its calls, it would be a fork.
+    return CALL_IDS.sub(rf"\g<0>{session}", SESSION_IDS.sub(session, text))
 
 
 def add_to_database(path, export):
@@ -155,6 +158,22 @@ def test_a_forks_copy_of_a_conversation_is_no_second_mistake(project, private_ho
         write(private_home / PLACES["claude-code"].format(session), text)
     assert learn(project)["came_again"] == 0
     assert Agent(project).value("SELECT count(*) FROM runs") == 1
+
+
+@pytest.mark.parametrize("was_hooked", [False, True])
+@pytest.mark.parametrize("fork", ["a", "c"])
+def test_a_fork_that_does_not_say_when_it_began(project, private_home, fork, was_hooked):
+    fails = ("python3 app.py", log("python/missing"), 1)
+    agent = Agent(project, conversation="b")
+    time = "2026-01-01T10:00:00.000Z"
+    if was_hooked:
+        agent.send(agent.command_payload(*fails) | {"tool_use_id": "c0"})
+        time = agent.value("SELECT created_at FROM runs")
+    for session in ("b", fork):
+        text = claude_transcript(project, session, "DAY", fails).replace("DAYT10:00:00.000Z", time)
+        write(private_home / PLACES["claude-code"].format(session), text)
+    assert learn(project)["came_again"] == 0
+    assert agent.value("SELECT count(*) FROM runs") == 1
 
 
 def test_the_past_closes_no_later_incident_and_casts_no_vote(project):
