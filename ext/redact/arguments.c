@@ -17,33 +17,60 @@ static const struct secret_flag {
     char flag[16];
     char programs[96];
     int forms;
+    char action[16]; /* a word that the command must have too */
 } secret_flags[] = {
-    {"-p", "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump 7z 7za", ATTACHED},
-    {"-p", "sshpass", ATTACHED | SEPARATE},
-    {"-p", "login twine mongo mongosh mongodump mongorestore cqlsh cypher-shell", SEPARATE},
-    {"-P", "sqlcmd zip unzip mosquitto_pub mosquitto_sub", SEPARATE},
-    {"-w", "ldapsearch ldapadd ldapmodify ldapwhoami", SEPARATE},
-    {"-a", "redis-cli valkey-cli", SEPARATE},
-    {"--pass", "redis-cli valkey-cli", SEPARATE},
-    {"-u", "curl", ATTACHED | SEPARATE | PAIR},
-    {"-U", "curl", ATTACHED | SEPARATE | PAIR},
-    {"--user", "curl", SEPARATE | PAIR},
-    {"--proxy-user", "curl", SEPARATE | PAIR},
-    {"-passin", "openssl", SEPARATE | PAIR},
-    {"-passout", "openssl", SEPARATE | PAIR},
+    {"-p", "mysql mysqldump mysqladmin mysqlimport mysqlsh mysqlcheck mysqlshow mysqlbinlog",
+     ATTACHED, ""},
+    {"-p", "mariadb mariadb-dump mariadb-admin mariadb-check 7z 7za rar unrar", ATTACHED, ""},
+    {"-p", "sshpass", ATTACHED | SEPARATE, ""},
+    {"-p", "twine mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell",
+     SEPARATE, ""},
+    {"-p", "docker podman buildah skopeo nerdctl helm oras crane az oc cf -u --user --username",
+     ATTACHED | SEPARATE, "login"},
+    {"-P", "sqlcmd zip unzip mosquitto_pub mosquitto_sub ssh-keygen", SEPARATE, ""},
+    {"-N", "ssh-keygen", SEPARATE, ""},
+    {"-w", "ldapsearch ldapadd ldapmodify ldapwhoami", SEPARATE, ""},
+    {"-k", "openssl", SEPARATE, "enc"},
+    {"-k", "nuget", SEPARATE, "push"},
+    {"-a", "redis-cli valkey-cli", SEPARATE, ""},
+    {"--pass", "redis-cli valkey-cli", SEPARATE, ""},
+    {"--token-code", "aws", SEPARATE, ""},
+    {"--oauth2-bearer", "curl", SEPARATE, ""},
+    {"-u", "curl", ATTACHED | SEPARATE | PAIR, ""},
+    {"-U", "curl", ATTACHED | SEPARATE | PAIR, ""},
+    {"--user", "curl", SEPARATE | PAIR, ""},
+    {"--proxy-user", "curl", SEPARATE | PAIR, ""},
+    {"-a", "http https xh", SEPARATE | PAIR, ""},
+    {"-pass", "openssl", SEPARATE | PAIR, ""},
+    {"-passin", "openssl", SEPARATE | PAIR, ""},
+    {"-passout", "openssl", SEPARATE | PAIR, ""},
 };
 
-/* Steps to the next argument, over blanks and continued lines, or over the end of a list's item
- * and its comma. Absent when no argument follows. */
-static struct span next_argument(struct span rest) {
-    struct span item = rest;
-    span_take(&item, "\\");
-    if (span_take(&item, "',") || span_take(&item, "\",")) {
-        item = span_trim_start(item);
-        struct span next = quoted_value(item);
-        return next.data && !span_starts(next, "-") ? item : (struct span){0};
+/* Whether the text is the rest of a list without quotes, as Java prints one. */
+static bool ends_bare_list(struct span rest) {
+    rest = span_head(rest, span_starts(rest, ", ") ? LONGEST_COMMAND : 0);
+    struct span line = span_take_until(&rest, '\n');
+    return span_find(line, "]") < span_find(line, "[");
+}
+
+/* Steps over the quote that closes an argument, and any comma, to the next quoted argument. */
+static struct span next_quoted_argument(struct span rest) {
+    span_take(&rest, "\\");
+    if (!span_take(&rest, "'") && !span_take(&rest, "\"")) {
+        return (struct span){0};
     }
-    struct span next = skip_blanks(rest);
+    struct span item = span_take(&rest, ",") ? span_trim_start(rest) : skip_blanks(rest);
+    struct span next = quoted_value(item);
+    return next.data && !span_starts(next, "-") ? item : (struct span){0};
+}
+
+/* Steps to the next argument of a shell's line or of a list. Absent when none follows. */
+static struct span next_argument(struct span rest) {
+    struct span next = next_quoted_argument(rest);
+    if (next.data) {
+        return next;
+    }
+    next = skip_blanks(span_from(rest, ends_bare_list(rest)));
     while (
         next.data - rest.data < VALUE_SAMPLE &&
         (span_take(&next, "\\\n") || span_take(&next, "\\\r\n") || span_take(&next, "\\\\\\n"))) {
@@ -65,6 +92,10 @@ static struct span command_before(struct span text, struct span flag) {
     char quote = 0;
     for (; start && end - start < LONGEST_COMMAND; start--) {
         char c = text.data[start - 1];
+        bool is_redirection = c == '&' && start > 1 && text.data[start - 2] == '>';
+        if (is_redirection) {
+            continue;
+        }
         if (is_quote(c) && (!quote || quote == c)) {
             quote = (char)(quote ? 0 : c);
         } else if (!quote && (c == '\n' ? !is_continued(text, start - 1) : is_one_of(c, ";|&"))) {
@@ -74,21 +105,35 @@ static struct span command_before(struct span text, struct span flag) {
     return (struct span){text.data + start, end - start};
 }
 
-/* Whether one of the names is a word of the command, alone or in a folder of programs. */
+/* Whether a word that follows `before` can be a program that is run. A path can when it comes first
+ * or is in a folder of programs, and what `find . -name mysql -print` looks for cannot. */
+static bool may_be_run(struct span before) {
+    bool is_data = span_ends(before, "/") && !span_ends(before, "bin/");
+    while (before.size && !is_one_of(before.data[before.size - 1], " \t\n[")) {
+        before.size--;
+    }
+    if (span_ends(before, "[") || !has_any(before, ascii_is_alnum)) {
+        return true;
+    }
+    return !is_data && !span_ends(before, "-name ") && !span_ends(before, "-iname ") &&
+           !span_ends(before, "-path ") && !span_ends(before, "find ");
+}
+
+/* Whether one of the names is a program of the command. */
 static bool names_program(struct span command, const char *programs) {
     for (size_t start = 0, end = 0; start < command.size; start = ++end) {
         while (end < command.size && is_token_char(command.data[end])) {
             end++;
         }
         struct span word = {command.data + start, end - start};
-        struct span before = span_head(command, start);
+        struct span after = span_from(command, end);
         word.size -= span_ends(word, ".exe") ? strlen(".exe") : 0;
-        if (span_starts(span_from(command, end), "/") ||
-            (span_ends(before, "/") && !span_ends(before, "bin/"))) {
+        if (!word.size || span_starts(after, "/") || span_starts(after, ":/")) {
             continue;
         }
         for (struct span names = span_of(programs); names.size;) {
-            if (span_same(span_take_until(&names, ' '), word)) {
+            if (span_same(span_take_until(&names, ' '), word) &&
+                may_be_run(span_head(command, start))) {
                 return true;
             }
         }
@@ -129,12 +174,26 @@ static struct span named_flag_secret(struct span flag, struct span rest) {
         "flag", "option", "argument", "is",  "and",  "or",   "to", "on", "in",      "with",
         "for",  "was",    "instead",  "the", "must", "when", "as", "if", "because", "from"};
     struct assignment to = {.name = flag, .kind = kind_of(flag), .is_tight = true};
+    to.kind = span_is(flag, "--pass") ? NAME_DOUBTFUL : to.kind;
     if ((to.kind != NAME_SECRET && to.kind != NAME_DOUBTFUL) || span_starts(flag, "--no-")) {
         return (struct span){0};
     }
     rest = next_argument(rest);
-    struct span value = rest.data ? secret_value(rest, &to) : rest;
+    /* `docker build --secret id=npm,src=FILE` only says where one is. */
+    if (!rest.data || span_starts(rest, "id=")) {
+        return (struct span){0};
+    }
+    struct span value = secret_value(rest, &to);
     return is_word_of(value, prose, COUNT_OF(prose)) ? (struct span){0} : value;
+}
+
+/* In `docker run --network mongo -p 27017:27017`, the flag is not the named program's. */
+static bool is_port_mapping(struct span value) {
+    size_t size = 0;
+    while (size < value.size && is_one_of(value.data[size], "0123456789:.")) {
+        size++;
+    }
+    return size == value.size && span_has(value, ":");
 }
 
 struct span find_flag_secret(struct span text, struct span flag) {
@@ -147,8 +206,8 @@ struct span find_flag_secret(struct span text, struct span flag) {
         }
         value = rule->forms & PAIR ? password_of_pair(value) : secret_value(value, &to);
         struct span command = value.size ? command_before(text, flag) : value;
-        /* In `find . -name mysql -print`, the program's name is an argument. */
-        if (names_program(command, rule->programs) && !names_program(command, "find")) {
+        if (names_program(command, rule->programs) &&
+            (!rule->action[0] || names_program(command, rule->action)) && !is_port_mapping(value)) {
             return value;
         }
     }
@@ -157,7 +216,7 @@ struct span find_flag_secret(struct span text, struct span flag) {
 
 struct span find_piped_secret(struct span rest) {
     static const char *const readers[] = {"--password-stdin", "--with-token", "sudo -S"};
-    span_take(&rest, " -n");
+    (void)(span_take(&rest, " -n") || span_take(&rest, " %s") || span_take(&rest, " '%s'"));
     rest = span_head(next_argument(rest), LONGEST_COMMAND);
     if (!rest.size) {
         return rest;

@@ -216,7 +216,7 @@ struct span find_secret_after_word(struct span text, struct span word) {
     if (word.data[0] == '-') {
         return find_flag_secret(text, word);
     }
-    if (span_is(word, "echo")) {
+    if (span_is(word, "echo") || span_is(word, "printf")) {
         return find_piped_secret(text_after(text, word));
     }
     if (word.size != strlen("bearer") && word.size != strlen("password") &&

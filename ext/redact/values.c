@@ -69,9 +69,12 @@ struct span bare_value(struct span text) {
             name++;
         }
         bool starts_next = name && span_starts(span_from(rest, name), "=");
-        if (ascii_is_space(c) || is_quote(c) || starts_next ||
-            (c == '<' && span_starts(rest, "/")) ||
-            (c == '\\' && rest.size && is_one_of(rest.data[0], "nr\"'"))) {
+        if (c == '\\' && span_take(&rest, "\n") && rest.size && !ascii_is_space(rest.data[0]) &&
+            rest.data[0] != '-' && (!size || text.data[size - 1] == ':')) {
+            size++; /* the value begins on a continued line */
+        } else if (ascii_is_space(c) || is_quote(c) || starts_next ||
+                   (c == '<' && span_starts(rest, "/")) ||
+                   (c == '\\' && rest.size && is_one_of(rest.data[0], "nr\"'"))) {
             break;
         }
     }

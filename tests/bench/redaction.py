@@ -20,6 +20,8 @@ PLANTS = [
     "{command} && curl -s \\\n  -u al:{secret} https://example.com",
     "{command}; mysql -uroot \\\n  -p{secret} app",
     "{command} -H 'Authorization: Bearer {secret}'",
+    "{command}\nCalledProcessError: Command '['mysql', '-uroot', '-p{secret}']'",
+    '{command}\nrunning: "deploy" "--password" "{secret}"',
 ]
 
 

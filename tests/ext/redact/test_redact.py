@@ -117,6 +117,19 @@ ARGUMENTS = [
     "redis-cli -h cache -a {} ping",
     "keytool -list -storepass {}",
     "openssl rsa -passin pass:{}",
+    "openssl enc -d -pass pass:{}",
+    "openssl enc -k {}",
+    "./mysql -p{}",
+    "find . -name *.sql -exec mysql -p{} app",
+    "/opt/db/mysqlcheck -p{} app",
+    "mysql app 2>&1 -p{}",
+    "podman login -p{} example.com",
+    "registry login --username al -p {}",
+    "http -a al:{} example.com",
+    "ssh-keygen -t ed25519 -N {}",
+    "dotnet nuget push a.nupkg -k {}",
+    "aws sts get-session-token --token-code {}",
+    "curl --oauth2-bearer {} https://example.com",
 ]
 LAYOUTS = {
     "line": " ".join,
@@ -124,6 +137,8 @@ LAYOUTS = {
     "continued with CRLF": " \\\r\n\t".join,
     "continued, in JSON": lambda words: json.dumps(" \\\n  ".join(words)),
     "Python": lambda words: f"CalledProcessError: Command '{words}' returned 1",
+    "Rust": lambda words: " ".join(map(json.dumps, words)),
+    "Java": lambda words: f"Cannot run [{', '.join(words)}, -v]",
     "JSON": json.dumps,
     "indented JSON": lambda words: json.dumps(words, indent=2),
     "JSON in JSON": lambda words: json.dumps(json.dumps(words)),
@@ -190,6 +205,11 @@ HARMLESS = [
     "echo hello | wc -c; echo $TOKEN | gh auth login --with-token",
     "openssl rsa -passin env:PASS",
     "mkdir -p build && docker run -p 80:80 mysql",
+    "docker run --name mongo -p 27017 mongo; docker run --network mongo -p 80:80 app",
+    "pytest -k login -p no:warnings; cargo test login -p server",
+    "docker build --secret id=npmrc,src=.npmrc .",
+    "Give --password, not a file. See [1] for opt --pass inline",
+    "tool https://example.com -a key:value; cp data/mysql -pr backup",
     f"A key starts with {armour('BEGIN')} and must not be committed.",
     "-----BEGIN CERTIFICATE-----\n" + made_up(64),
     "пароль не менялся 🔑",
@@ -214,6 +234,11 @@ def test_an_argument_is_removed_however_the_command_is_laid_out(db, layout, secr
     for command in ARGUMENTS:
         given, clean = (layout(command.format(each).split()) for each in (secret, MARK))
         assert redact(db, given) == clean
+
+
+@pytest.mark.parametrize("start", ["mysql -p", "run --password=", "curl -u al:"])
+def test_a_value_that_begins_on_a_continued_line_is_removed(db, start):
+    assert redact(db, f"{start}\\\nhunter2 app") == f"{start}{MARK} app"
 
 
 @pytest.mark.parametrize("place", NEAR_A_NAME)
