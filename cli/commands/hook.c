@@ -50,14 +50,21 @@ static int answer(const struct invocation *invocation, struct span input, struct
         return code;
     }
     bool is_borrowed = event.agent != agent || invocation_option(invocation, "plugin");
-    event.command.is_late = invocation_option(invocation, "late");
+    const char *late_key = invocation_option(invocation, "late");
+    event.command.is_late = late_key;
 
-    /* On a starved machine the answer may be lost, but not the run. */
+    /* On a starved machine the answer may be lost, but not the run. Time may also run out just
+     * after the commit, so both tries record it under one key. */
+    const char *own_key = late_key ? late_key
+                                   : arena_printf(arena, "hook:%d:%lld", (int)getpid(),
+                                                  (long long)monotonic_milliseconds());
+    event.command.key = event.command.key ? event.command.key : own_key;
     bool may_try_again = event.kind == EVENT_AFTER_COMMAND && !event.command.is_late;
     const char *plugin = invocation_option(invocation, "plugin") ? "--plugin" : NULL;
-    const char *words[] = {may_try_again ? own_program(arena) : NULL,
+    const char *words[] = {may_try_again && own_key ? own_program(arena) : NULL,
                            "hook",
                            "--late",
+                           own_key,
                            "--agent",
                            agent->name,
                            plugin,
@@ -99,7 +106,7 @@ const struct command hook_command = {
                "and `reflect doctor` shows its faults.",
     .options = {{"agent", "NAME", "The agent that sends the event"},
                 {"plugin", NULL, "Do nothing if `reflect install` has registered the event too"},
-                {"late", NULL,
+                {"late", "KEY",
                  "Only record the command; a hook that runs out of time starts this"}},
     .never_fails = true,
     .run = run,

@@ -1,6 +1,7 @@
 #include "hook/record.h"
 
 #include "base/shell.h"
+#include "hook/faults.h"
 #include "hook/reminders.h"
 #include "host/files.h"
 #include "host/process.h"
@@ -176,7 +177,11 @@ static void write_in_background(struct workspace *workspace, struct recording *r
     struct error error;
     drop_plan(recording);
     workspace->patience_ms = DETACHED_PATIENCE_MS;
-    workspace_transact(workspace, ACCESS_UNSYNCED, write_plan, recording, &error);
+    int code = workspace_transact(workspace, ACCESS_UNSYNCED, write_plan, recording, &error);
+    if (code != SQLITE_OK) {
+        error_set(&error, code, "a run was lost: %s", error.message);
+        fault_log_add(error.message);
+    }
     store_close(&workspace->file);
     _exit(0);
 }

@@ -8,8 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hook_payloads import Agent, faults
 from mcp_client import Server
-from stores import assert_sound, column, hook_after_failure, made_up_words, store_in, wait_for_rows
+from stores import (
+    assert_sound,
+    column,
+    hook_after_failure,
+    made_up_words,
+    store_in,
+    wait_for_rows,
+)
 from support import CLI, connect
+from teammates import wait_until
 
 ERROR = "a.ts(1,1): error TS2304: Cannot find name 'day'."
 LESSON = "Import day from the calendar module"
@@ -51,6 +59,17 @@ def test_a_locked_store_gives_its_lesson(tmp_path, store, fail):
         wait_for_rows(store, "runs", 1)
 
 
+def test_a_run_that_the_background_cannot_record_is_logged(tmp_path, store):
+    with contextlib.closing(connect(store)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        in_hook(tmp_path)
+        db.execute(
+            "CREATE TRIGGER no BEFORE INSERT ON run_log BEGIN SELECT raise(ABORT, 'no'); END"
+        )
+        db.execute("COMMIT")
+    wait_until(lambda: "a run was lost" in faults())
+
+
 @pytest.mark.parametrize("has_store", [True, False])
 def test_32_hooks_at_once_lose_no_run(tmp_path, store, has_store):
     project = tmp_path if has_store else tmp_path / "new"
@@ -68,6 +87,18 @@ def test_32_hooks_at_once_lose_no_run(tmp_path, store, has_store):
     for table in ("runs", "incidents"):
         wait_for_rows(store_in(project), table, 3 * HOOKS)
     assert_sound(store_in(project))
+
+
+def test_a_second_try_does_not_repeat_a_run_that_has_no_id(tmp_path, store):
+    payload = Agent(tmp_path).command_payload("tsc", ERROR, 2)
+    del payload["tool_use_id"]
+    command = [CLI, "hook", "--agent", "claude-code"]
+    subprocess.run(command, input=json.dumps(payload).encode(), check=True)
+    wait_for_rows(store, "runs", 1)
+    [key] = column(store, "SELECT key FROM runs")
+    for late_key, count in ((key, 1), ("another", 2)):
+        subprocess.run([*command, "--late", late_key], input=json.dumps(payload).encode())
+        assert column(store, "SELECT count(*) FROM runs") == [count]
 
 
 @pytest.mark.unsanitized
