@@ -21,6 +21,20 @@ static void report_logged_fault(struct checkup *checkup, const char *path, struc
                    SPAN_FORMAT(line));
 }
 
+static struct span message_of(struct span lines) {
+    span_take_until(&lines, ' ');
+    return span_take_until(&lines, '\n');
+}
+
+/* Passes over a line when the next says the same, as many hooks at once do. */
+static struct span take_fault(struct span *rest) {
+    struct span line = span_take_until(rest, '\n');
+    while (rest->size && span_same(message_of(line), message_of(*rest))) {
+        line = span_take_until(rest, '\n');
+    }
+    return line;
+}
+
 static void check_hook_log(struct checkup *checkup) {
     const char *path = fault_log_path(&checkup->arena);
     struct buffer log = {0};
@@ -28,7 +42,7 @@ static void check_hook_log(struct checkup *checkup) {
     int code = path ? file_read(path, LARGEST_LOG, &log, &error) : SQLITE_NOTFOUND;
     size_t count = 0;
     for (struct span rest = buffer_span(&log); rest.size; count++) {
-        span_take_until(&rest, '\n');
+        take_fault(&rest);
     }
     if (code != SQLITE_OK && code != SQLITE_NOTFOUND) {
         checkup_report(checkup, "hook log", CHECK_WARNING, "delete that file", "%s", error.message);
@@ -37,7 +51,7 @@ static void check_hook_log(struct checkup *checkup) {
         checkup_report(checkup, "hook log", CHECK_OK, NULL, "no faults");
     }
     for (struct span rest = buffer_span(&log); count; count--) {
-        struct span line = span_take_until(&rest, '\n');
+        struct span line = take_fault(&rest);
         if (count <= SHOWN_FAULTS) {
             report_logged_fault(checkup, path, line);
         }

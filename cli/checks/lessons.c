@@ -1,4 +1,4 @@
-/* Lessons that need a person: stale ones, and those whose tags a plain SQLite shell has broken. */
+/* Lessons that need a person: stale ones, and those that a plain SQLite shell has broken. */
 #include "doctor/checkup.h"
 
 static int report_row(void *checkup, sqlite3_stmt *row, struct error *error) {

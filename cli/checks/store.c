@@ -1,6 +1,7 @@
 /* Whether the store can be made, or is sound. A sound one is opened for the later checks. */
 #include "doctor/checkup.h"
 #include "host/files.h"
+#include "host/spare.h"
 
 #include <unistd.h>
 
@@ -100,6 +101,12 @@ static void check_store(struct checkup *checkup) {
         [SCHEMA_OLD_TABLES] = "written by an earlier release, and migrated on first use",
     };
     const char *path = checkup->workspace.place.store;
+    if (spare_is_needed(&checkup->workspace.place)) {
+        checkup_report(checkup, "store", CHECK_WARNING, "run `reflect list`, which restores it",
+                       "%s was deleted, as by git clean, but has a spare: %s", path,
+                       spare_path(&checkup->arena, &checkup->workspace.place));
+        return;
+    }
     if (!path_exists(path)) {
         check_absent_store(checkup);
         return;

@@ -17,5 +17,16 @@ FROM (
     LIMIT 5)
 HAVING count(*);
 
+-- As after UPDATE reflections SET lesson = readfile(...).
+SELECT printf('%d with a blob in the place of text: %s', max(total),
+        group_concat(substr(id, -8), ', ')),
+    'reflect sql "UPDATE reflections SET lesson = lesson || '''', critique = critique || '''','
+    || ' task_description = task_description || '''', draft = draft || ''''"'
+FROM (
+    SELECT id, count(*) OVER () AS total FROM reflections
+    WHERE 'blob' IN (typeof(lesson), typeof(critique), typeof(task_description), typeof(draft))
+    LIMIT 5)
+HAVING count(*);
+
 SELECT 'personal lessons do not come: ' || reflect_personal_fault(), 'repair or remove that file'
 WHERE (SELECT count(*) FROM reflect_personal_lessons) = 0 AND reflect_personal_fault() NOTNULL;

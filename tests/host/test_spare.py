@@ -38,6 +38,13 @@ def test_a_command_restores_it_and_says_so_once(project):
     assert_sound(store_in(project))
 
 
+def test_doctor_tells_of_the_spare_and_restores_nothing(project):
+    reflect(project, "add", LESSON)
+    clean(project)
+    assert "was deleted, as by git clean, but has a spare" in reflect(project, "doctor")
+    assert not store_in(project).exists()
+
+
 def test_the_hook_restores_it(project):
     reflect(project, "add", LESSON, "--always")
     clean(project)

@@ -108,3 +108,9 @@ def test_the_fix_for_a_registration_works(tmp_path):
 def test_the_hooks_faults_are_shown(tmp_path):
     call_hook(b"{", "--agent", "gemini")
     assert "not JSON" in troubles(tmp_path)["hook log"]["detail"]
+
+
+def test_a_fault_of_many_hooks_in_a_row_is_shown_once(tmp_path):
+    for payload in (b"{", b"{", b"{", b"[1"):
+        call_hook(payload, "--agent", "gemini")
+    assert reflect(tmp_path, "doctor").stdout.count("not JSON") == 2

@@ -165,6 +165,17 @@ def test_a_personal_lesson_comes_in_every_project_and_is_never_exported(project,
     assert other.json("list", "--user")["total"] == 0
 
 
+@pytest.mark.parametrize("column", ["lesson", "critique", "task_description", "draft"])
+def test_doctor_finds_and_mends_a_blob_in_the_place_of_text(project, column):
+    lesson = project.add(POOL)
+    with closing(sqlite3.connect(project.store)) as db, db:
+        db.execute(f"UPDATE reflections SET {column} = ?", (b"Read from a file",))
+    [check] = [each for each in project.json("doctor")["checks"] if lesson[-8:] in each["detail"]]
+    project.run("sql", check["fix"].split('"')[1])
+    assert "Read from a file" in project.run("show", lesson, "--json").stdout
+    assert lesson[-8:] not in project.run("doctor").stdout
+
+
 @pytest.mark.parametrize("tags", ["db, tests", "['db', 'tests']", '["db", "tests", null]'])
 def test_tags_broken_in_a_plain_shell_break_nothing(project, tags):
     lesson = project.add(POOL)
