@@ -198,8 +198,21 @@ static int personal_fault(struct sql_call *call) {
     return sql_give_text(call, span_of(has_fault ? personal->fault.message : NULL));
 }
 
-/* Of the telling words in the first argument, how many the second has too, and their share. */
-static int count_shared(struct sql_call *call, int *count, double *share) {
+/* Any error may have these, and so may a lesson about something else. */
+static const char stock_error_words[] =
+    "argument array assert attribute bash build call class command declaration define directory "
+    "expect exit fail function import invalid line list method missing module named number object "
+    "package parameter property read require return sh string test try undefined unknown variable";
+
+struct shared_words {
+    double weight;
+    double share;
+};
+
+/* What the second argument has of the first's words. Everyday words do not count, and
+ * `half_words` count half. */
+static int find_shared(struct sql_call *call, const char *half_words, struct shared_words *shared) {
+    *shared = (struct shared_words){0};
     if (!words_may_overlap(sql_text(call, 0), sql_text(call, 1))) {
         return SQLITE_OK;
     }
@@ -208,33 +221,34 @@ static int count_shared(struct sql_call *call, int *count, double *share) {
         return code;
     }
     struct query query;
+    struct query halves;
     struct term_matches matches = {0};
     query_init(&query, call->session->stemmer, &call->arena, sql_text(call, 0));
+    query_init(&halves, call->session->stemmer, &call->arena, span_of(half_words));
     query_match(&query, sql_text(call, 1), 1, &matches);
     for (size_t i = 0; i < query.count; i++) {
-        query.terms[i].weight = !query.terms[i].is_everyday;
-        *count += !query.terms[i].is_everyday && matches.counts[i] > 0;
+        struct term *term = &query.terms[i];
+        term->weight = !term->is_everyday * (query_has(&halves, term->stem) ? 0.5 : 1);
+        shared->weight += matches.counts[i] > 0 ? term->weight : 0;
     }
-    *share = query_coverage(&query, &matches);
+    shared->share = query_coverage(&query, &matches);
     return SQLITE_OK;
 }
 
 /* reflect_overlap(words, text) */
 static int overlap(struct sql_call *call) {
-    int count = 0;
-    double share = 0;
-    int code = count_shared(call, &count, &share);
-    return code == SQLITE_OK ? sql_give_real(call, share) : code;
+    struct shared_words shared;
+    int code = find_shared(call, "", &shared);
+    return code == SQLITE_OK ? sql_give_real(call, shared.share) : code;
 }
 
 /* reflect_evidence(error, text): above 0 when the text is about the error, and at least 1 when it
  * quotes it or has a name from it. It is -1 when the text quotes the same message with another
  * name. */
 static int evidence(struct sql_call *call) {
-    int count = 0;
-    double share = 0;
-    int code = count_shared(call, &count, &share);
-    if (code != SQLITE_OK || !count) {
+    struct shared_words shared;
+    int code = find_shared(call, stock_error_words, &shared);
+    if (code != SQLITE_OK || shared.weight == 0) {
         return code == SQLITE_OK ? sql_give_real(call, 0) : code;
     }
     struct phrase text = phrase_of_text(&call->arena, sql_text(call, 1));
@@ -242,10 +256,10 @@ static int evidence(struct sql_call *call) {
         phrase_quoting(text, phrase_of_error(&call->arena, sql_text(call, 0).data));
     if (quoting == QUOTES_ERROR ||
         phrase_shares_name(text, phrase_of_text(&call->arena, sql_text(call, 0)))) {
-        return sql_give_real(call, 1 + share);
+        return sql_give_real(call, 1 + shared.share);
     }
-    bool shares_enough = share >= (count > 1 ? 0.2 : 0.5);
-    return sql_give_real(call, quoting == QUOTES_ANOTHER ? -1 : shares_enough * share);
+    bool is_enough = shared.weight > 1 ? shared.share >= 0.2 : shared.share > 0.5;
+    return sql_give_real(call, quoting == QUOTES_ANOTHER ? -1 : is_enough * shared.share);
 }
 
 /* reflect_semantic_fault(): why the last recall fell back to keywords, or NULL. */

@@ -250,6 +250,7 @@ def fail_with(server, message):
     [
         ("Always pass --region when you deploy", False),
         ("Keep the deploy module small", False),
+        ("Keep a module named as its class", False),
         ("No module named 'toml' means: use tomllib", False),
         ("The package is dateutil, not dateutils2", True),
         ("dateutils2's wheel must be built first", True),
@@ -274,9 +275,24 @@ def test_a_word_between_colons_is_a_name(server, lesson, is_tied):
     assert bool(result["tied_to"]) == is_tied
 
 
+@pytest.mark.parametrize(
+    ("error", "lesson", "is_tied"),
+    [
+        ("database is locked", "Back up the database before you deploy", False),
+        ("database is locked", "Close the cursor, or the database stays locked", True),
+        ("Cannot read properties of undefined (reading 'map')", "Read properties lazily", False),
+        ("permission denied on the Docker daemon socket", "Start the Docker daemon first", True),
+    ],
+)
+def test_one_word_or_two_stock_words_are_no_evidence(server, error, lesson, is_tied):
+    fail_with(server, f"Exception: {error}")
+    result = server.call("reflect_on_output", **{**LESSON, "lesson": lesson})
+    assert bool(result["tied_to"]) == is_tied
+
+
 def test_a_second_lesson_for_an_error_needs_its_name(server):
     fail_with(server, MISSING)
-    lessons = ["Install yaml", "Keep a module named as its class", "Pin yaml in the lock file"]
+    lessons = ["Install yaml", "ModuleNotFoundError is rare", "Pin yaml in the lock file"]
     results = [server.call("reflect_on_output", **{**LESSON, "lesson": each}) for each in lessons]
     assert [each["tied_to"] for each in results] == [MISSING, None, MISSING]
 
