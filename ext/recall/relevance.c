@@ -20,6 +20,7 @@ enum {
 struct gate {
     double base;
     double per_evidence; /* BM25, not divided by the query's maximum */
+    double per_phrase_evidence;
     double per_cosine;
     double per_matched_log;
     double per_rival_evidence; /* words that several lessons share single out none */
@@ -53,8 +54,9 @@ static const struct weights keyword_weights = {
     .per_store_digit = 1.5,
     .per_crowd_point = 0.15,
     .per_matched_log = 3.2,
-    .gate = {.base = 10.3,
+    .gate = {.base = 9.82,
              .per_evidence = 1.8,
+             .per_phrase_evidence = 0.4,
              .per_matched_log = 2.5,
              .per_rival_evidence = -0.9,
              .per_store_digit = -3.6,
@@ -237,6 +239,7 @@ static void open_gate(const struct query *query, int64_t lesson_count,
         const double *features = candidate->features;
         double above =
             gate->base + gate->per_evidence * most_evidence * features[FEATURE_WORDS] +
+            gate->per_phrase_evidence * most_evidence * features[FEATURE_PHRASES] +
             gate->per_cosine * features[FEATURE_COSINE] +
             gate->per_matched_log * log(matched_terms(query, &candidate->matches) + 0.5) +
             gate->per_rival_evidence * most_evidence * shares[RIVAL_RANK - 1] +
