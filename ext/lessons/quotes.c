@@ -9,6 +9,8 @@ enum {
     SHORTEST_QUOTE = 3,    /* in words */
     SHORTEST_FRAGMENT = 4, /* when it is not the whole message */
     SHORTEST_NAME = 3,     /* in bytes */
+    SHORTEST_CODE = 5,
+    LONGEST_CODE = 32,
 };
 
 static const char *const quote_marks[] = {"'", "\"", "`", "‘", "’", "“", "”"};
@@ -43,7 +45,7 @@ static struct quoted_word strip(struct span text) {
 struct phrase phrase_of_text(struct arena *arena, struct span text) {
     struct buffer folded = {0};
     words_fold(&folded, span_head(text, LONGEST_READ));
-    struct phrase phrase = {0};
+    struct phrase phrase = {.source = span_head(text, LONGEST_READ)};
     for (struct span rest = span_trim(arena_take(arena, &folded)); rest.size;) {
         size_t size = strcspn(rest.data, " \t\r\n");
         struct quoted_word word = strip(span_head(rest, size));
@@ -184,11 +186,28 @@ static bool is_name(struct phrase error, size_t at) {
            !is_everyday_word(word.text);
 }
 
+/* A word that both write in capitals, such as ECONNREFUSED. */
+static bool is_shared_code(struct phrase text, struct phrase error, struct span word) {
+    char capitals[LONGEST_CODE + 1] = "";
+    if (word.size < SHORTEST_CODE || word.size > LONGEST_CODE ||
+        word_is_among(word, " error errors failed failure fatal never warning ")) {
+        return false;
+    }
+    for (size_t i = 0; i < word.size; i++) {
+        if (!ascii_is_alpha(word.data[i])) {
+            return false;
+        }
+        capitals[i] = (char)(word.data[i] - 'a' + 'A');
+    }
+    return span_has(error.source, capitals) && span_has(text.source, capitals);
+}
+
+/* A version, a member or a possessive may follow the name: yaml==6, yaml.load, yaml's. */
 static bool mentions(struct phrase text, struct span name) {
     for (size_t i = 0; i < text.count; i++) {
         struct span word = text.words[i].text;
-        word.size -= span_ends(word, "'s") ? strlen("'s") : 0;
-        if (span_same(word, name)) {
+        if (span_same(span_head(word, name.size), name) &&
+            (word.size == name.size || strchr("'=<>~@.:([", word.data[name.size]))) {
             return true;
         }
     }
@@ -197,7 +216,8 @@ static bool mentions(struct phrase text, struct span name) {
 
 bool phrase_shares_name(struct phrase text, struct phrase error) {
     for (size_t i = 0; i < error.count; i++) {
-        if (is_name(error, i) && mentions(text, error.words[i].text)) {
+        struct span word = error.words[i].text;
+        if ((is_name(error, i) || is_shared_code(text, error, word)) && mentions(text, word)) {
             return true;
         }
     }

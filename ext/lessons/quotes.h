@@ -14,6 +14,7 @@ struct quoted_word {
 struct phrase {
     struct quoted_word *words;
     size_t count;
+    struct span source; /* the text with its case */
 };
 
 /* The first words of a text, up to a limit. */

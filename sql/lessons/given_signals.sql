@@ -2,12 +2,16 @@
 -- those given, or an incident's, or an error's. Failing those, they are of the recent incident that
 -- the lesson's words are about. Nearness in time alone is no evidence.
 WITH fresh AS MATERIALIZED (
-    SELECT id, reflect_evidence(message || char(10) || coalesce(test, ''), ?4) - has_lesson AS evidence
+    -- Many errors have one code, so it counts only where the message says nothing either way.
+    SELECT id, coalesce(nullif(reflect_evidence(message || char(10) || coalesce(test, ''), ?4), 0),
+        0.1 * (reflect_evidence(code, ?4) > 1)) - has_lesson AS evidence
     FROM (
-        SELECT id, message, test, checkout, active_at, false AS has_lesson FROM unreflected_incidents
+        SELECT id, message, test, code, checkout, coalesce(closed_at, last_seen) AS active_at,
+            false AS has_lesson
+        FROM incidents WHERE lesson_id ISNULL
         UNION ALL
         -- A second lesson for an error must quote it or have a name from it.
-        SELECT id, message, test, checkout, coalesce(closed_at, last_seen), true FROM incidents
+        SELECT id, message, test, code, checkout, coalesce(closed_at, last_seen), true FROM incidents
         WHERE id > (SELECT max(id) - 200 FROM incidents) AND lesson_id NOTNULL)
     WHERE ?4 NOTNULL AND coalesce(?1, '[]') = '[]' AND checkout IS reflect_checkout()
         AND active_at > strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-1 day')

@@ -14,7 +14,7 @@ candidates (id, score, is_other_project, has_tags, missing_path, place) AS (
     -- the same message with another name.
     SELECT id, score, is_other_project, has_tags, missing_path, NULL
     FROM reflect_recall(:error, :tags, :limit, :scope)
-    WHERE trim(:error) <> '' AND score >= 0.6 AND NOT EXISTS (
+    WHERE trim(:error) <> '' AND (is_clear OR score >= 0.6) AND NOT EXISTS (
         SELECT 1 FROM (SELECT message FROM report, reflect_errors(report.json) LIMIT 5)
         WHERE reflect_evidence(message, lesson) < 0)),
 found AS MATERIALIZED (

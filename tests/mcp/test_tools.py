@@ -253,6 +253,9 @@ def fail_with(server, message):
         ("Keep a module named as its class", False),
         ("No module named 'toml' means: use tomllib", False),
         ("The package is dateutil, not dateutils2", True),
+        ("Pin dateutils2==1.0", True),
+        ("Load dateutils2.parser lazily", True),
+        ("Commit config.dateutils2", False),
         ("dateutils2's wheel must be built first", True),
         ("ModuleNotFoundError means that the venv is off", True),
     ],
@@ -290,11 +293,37 @@ def test_one_word_or_two_stock_words_are_no_evidence(server, error, lesson, is_t
     assert bool(result["tied_to"]) == is_tied
 
 
+NO_PACKAGE = "a.ts(3,1): error TS2307: Cannot find module '@shop/db' or its type declarations."
+REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:5432"
+
+
+@pytest.mark.parametrize(
+    ("output", "lesson", "is_tied"),
+    [
+        (NO_PACKAGE, "On TS2307, compile the workspace first", True),
+        (NO_PACKAGE, "TS2307: Cannot find module 'vue' means: add the shim", False),
+        (REFUSED, "ECONNREFUSED means that postgres is down", True),
+        (REFUSED, "Send CONNECT to the proxy", False),
+    ],
+)
+def test_an_errors_code_is_evidence(server, output, lesson, is_tied):
+    server.call("evaluate_output", output=output, exit_code=1)
+    result = server.call("reflect_on_output", **{**LESSON, "lesson": lesson})
+    assert bool(result["tied_to"]) == is_tied
+
+
 def test_a_second_lesson_for_an_error_needs_its_name(server):
     fail_with(server, MISSING)
     lessons = ["Install yaml", "ModuleNotFoundError is rare", "Pin yaml in the lock file"]
     results = [server.call("reflect_on_output", **{**LESSON, "lesson": each}) for each in lessons]
     assert [each["tied_to"] for each in results] == [MISSING, None, MISSING]
+
+
+def test_an_error_recalls_what_the_hook_would_show(server):
+    server.store("Start redis with docker compose before the integration tests")
+    error = "redis connection refused in integration suite after timeout"
+    (found,) = server.call("recall_reflections", task="", error=error)["reflections"]
+    assert found["relevance_score"] < 0.6
 
 
 def test_a_lesson_that_quotes_an_error_is_not_recalled_for_another_name(server):
