@@ -11,8 +11,8 @@
 /* reflect_cue_values(kind, value) */
 static int cue_values(struct sql_call *call) {
     struct buffer json = {0};
-    int code =
-        cue_add_values(&json, &call->arena, sql_text(call, 0), sql_text(call, 1), &call->error);
+    int code = cue_add_values(&json, &call->arena, sql_text(call, 0), sql_text(call, 1),
+                              call->session->checkout, &call->error);
     return sql_give_json(call, code, &json);
 }
 

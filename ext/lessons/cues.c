@@ -6,11 +6,14 @@
 #include "recall/personal.h"
 #include "text/glob.h"
 
-static int add_globs(struct buffer *json, struct arena *arena, struct span list,
+static int add_globs(struct buffer *json, struct span list, const char *checkout,
                      struct error *error) {
-    (void)arena;
     do {
         struct span glob = span_trim(glob_take(&list));
+        /* Agents write whole paths. The slash that is left stands for the root. */
+        if (checkout && folder_holds(span_of(checkout), glob)) {
+            glob = span_from(glob, strlen(checkout));
+        }
         if (!glob.size || glob.size > LONGEST_GLOB) {
             return error_set(error, SQLITE_ERROR,
                              "files must be a glob of up to %d bytes, such as 'migrations/*.sql'",
@@ -37,13 +40,12 @@ static bool file_matches(struct arena *arena, struct span glob, struct span path
 
 static const struct cue_kind {
     const char *name;
-    /* Both are NULL for a cue that has no value. */
-    int (*add_values)(struct buffer *json, struct arena *, struct span value, struct error *);
+    /* NULL for a cue that has no value. */
     bool (*matches)(struct arena *, struct span value, struct span subject);
 } kinds[] = {
-    {"files", add_globs, file_matches},
-    {"guard", add_guard, guard_matches},
-    {"always", NULL, NULL},
+    {"files", file_matches},
+    {"guard", guard_matches},
+    {"always", NULL},
 };
 
 static const struct cue_kind *kind_named(struct span name) {
@@ -56,7 +58,7 @@ static const struct cue_kind *kind_named(struct span name) {
 }
 
 int cue_add_values(struct buffer *json, struct arena *arena, struct span kind_name,
-                   struct span value, struct error *error) {
+                   struct span value, const char *checkout, struct error *error) {
     enum { LONGEST_VALUE = 4096 };
     const struct cue_kind *kind = kind_named(kind_name);
     if (!kind) {
@@ -69,9 +71,10 @@ int cue_add_values(struct buffer *json, struct arena *arena, struct span kind_na
     struct buffer clean = {0};
     int code = sanitize(value, &clean, error);
     value = span_trim(arena_take(arena, &clean));
-    buffer_add_text(json, kind->add_values ? "[" : "[\"\"");
-    if (code == SQLITE_OK && kind->add_values) {
-        code = kind->add_values(json, arena, value, error);
+    buffer_add_text(json, kind->matches ? "[" : "[\"\"");
+    if (code == SQLITE_OK && kind->matches) {
+        code = kind->matches == file_matches ? add_globs(json, value, checkout, error)
+                                             : add_guard(json, arena, value, error);
     }
     buffer_add_char(json, ']');
     return code;

@@ -5,7 +5,7 @@
 
 /* Appends a JSON array of the cues, checked and redacted, that a caller's value stands for. */
 int cue_add_values(struct buffer *json, struct arena *arena, struct span kind, struct span value,
-                   struct error *error);
+                   const char *checkout, struct error *error);
 
 struct cued_lesson {
     struct candidate *lesson;

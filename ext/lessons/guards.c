@@ -69,6 +69,13 @@ static const char *nested_line(struct words words) {
     return words.count == 2 && words_match(words, "eval") ? words.items[1] : NULL;
 }
 
+/* The line in the first $(...) of a word as it was written, unless a quote or a backslash before it
+ * may make it plain text. */
+static struct span substituted_line(const char *spelling) {
+    struct span rest = span_of(spelling + strcspn(spelling, "$'\\"));
+    return span_take(&rest, "$(") ? span_take_until(&rest, ')') : span_of("");
+}
+
 static bool line_matches(struct arena *arena, struct words guard, struct span line, int depth) {
     for (struct span rest = writable_copy(arena, line); rest.size && !arena->failed;) {
         struct simple_command command = shell_take_command(arena, &rest);
@@ -83,6 +90,12 @@ static bool line_matches(struct arena *arena, struct words guard, struct span li
         const char *nested = depth < MOST_NESTED_LINES ? nested_line(inner) : NULL;
         if (nested && line_matches(arena, guard, span_of(nested), depth + 1)) {
             return true;
+        }
+        for (size_t i = 0; i < command.count && depth < MOST_NESTED_LINES; i++) {
+            struct span substituted = substituted_line(command.spellings[i]);
+            if (substituted.size && line_matches(arena, guard, substituted, depth + 1)) {
+                return true;
+            }
         }
     }
     return false;

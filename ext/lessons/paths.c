@@ -9,7 +9,7 @@
 enum { MOST_LOOKUPS = 50, LONGEST_PATH = 400 };
 
 static bool is_separator(char c) {
-    return ascii_is_space(c) || strchr("\"'`,;:=()<>|&!?#", c);
+    return ascii_is_space(c) || strchr("\"'`,;:=()<>|&!?#*{}", c);
 }
 
 /* Takes the next word that is written as a path: it has a slash or a dot, or follows `cd`. */
@@ -86,10 +86,16 @@ bool path_is_missing(struct arena *arena, const char *checkout, const char *path
            (!text.data || names(arena, checkout, text, path));
 }
 
+static const char caveat_start[] = " [may be stale: ";
+
 const char *path_caveat(struct arena *arena, const char *missing_path) {
     struct buffer words = {0};
     if (missing_path) {
-        buffer_printf(&words, " [may be stale: %s no longer exists]", missing_path);
+        buffer_printf(&words, "%s%s no longer exists]", caveat_start, missing_path);
     }
     return arena_take(arena, &words).data;
+}
+
+struct span path_without_caveat(struct span text) {
+    return span_ends(text, "]") ? span_head(text, span_find(text, caveat_start)) : text;
 }

@@ -13,3 +13,6 @@ bool path_is_missing(struct arena *arena, const char *checkout, const char *path
 
 /* The words to put after a stale lesson or remedy; "" for a NULL path. */
 const char *path_caveat(struct arena *arena, const char *missing_path);
+
+/* The text without such words at its end. */
+struct span path_without_caveat(struct span text);

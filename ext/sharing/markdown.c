@@ -1,6 +1,7 @@
 #include "sharing/markdown.h"
 
 #include "base/utf8.h"
+#include "lessons/paths.h"
 
 enum { LONGEST_LESSON = 2000, LONGEST_TASK = 200, LONGEST_MARKED = 500 };
 
@@ -98,13 +99,20 @@ static size_t add_start(struct buffer *out, const char *line) {
     return digits + 1;
 }
 
+/* Up to a space or a backtick, except that the words of a [link's text](target) stay together. */
+static size_t word_size(const char *text) {
+    size_t label = *text == '[' ? 1 + strcspn(text + 1, "[]`") : 0;
+    label = strncmp(text + label, "](", 2) == 0 ? label : 0;
+    return label + strcspn(text + label, " `");
+}
+
 static void add_text(struct buffer *out, struct span text, size_t longest, bool starts_item) {
     struct buffer one_line = {0};
     add_one_line(&one_line, text, longest);
     struct span line = buffer_span(&one_line);
     for (size_t at = starts_item ? add_start(out, line.data) : 0, size = 0; at < line.size;
          at += size) {
-        size = strcspn(line.data + at, " `");
+        size = word_size(line.data + at);
         if (size) {
             add_word(out, (struct span){line.data + at, size},
                      char_at(line, at - 1) == '`' || line.data[at + size] == '`');
@@ -135,6 +143,7 @@ void markdown_take_task(struct span *text, struct span *task) {
         *task = span_from(span_head(*text, text->size - 1), start + strlen(task_start));
         text->size = start;
     }
+    *text = path_without_caveat(*text);
 }
 
 /* Where the bold text that starts here ends, or 0. The stars of a glob are no such text. */

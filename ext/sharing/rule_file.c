@@ -176,6 +176,14 @@ static void end_block(struct reader *reader) {
     }
 }
 
+/* A code block or a table completes the lead-in before it, so the items that follow do not. */
+static void start_exhibit(struct reader *reader) {
+    end_block(reader);
+    if (reader->lead_in_count && !reader->lead_ins[reader->lead_in_count - 1].is_used) {
+        end_lead_ins(reader, reader->lead_ins[reader->lead_in_count - 1].indent);
+    }
+}
+
 static void start_section(struct reader *reader, struct span heading) {
     struct buffer plain = {0};
     markdown_add_plain(&plain, heading);
@@ -225,6 +233,7 @@ static bool skip_fenced(struct reader *reader, struct span line) {
         reader->closer = closes ? (struct span){0} : reader->closer;
     } else if (fence >= 3 && !span_has(span_from(line, fence), "`")) {
         reader->closer = span_head(line, fence);
+        start_exhibit(reader);
     } else if (span_starts(line, "<!--")) {
         reader->closer = span_of(span_has(line, "-->") ? NULL : "-->");
     } else {
@@ -234,17 +243,21 @@ static bool skip_fenced(struct reader *reader, struct span line) {
     return true;
 }
 
-/* A table's row, a line across the page, a line of HTML, or a link's definition. */
+/* A line across the page, a line of HTML, or a link's definition. */
 static bool is_layout(struct span line) {
-    return span_starts(line, "|") || (line.size >= 3 && run_of(line, "-*_ |:") == line.size) ||
+    return (line.size >= 3 && run_of(line, "-*_ |:") == line.size) ||
            (span_starts(line, "<") && span_ends(line, ">")) ||
            (span_starts(line, "[") && span_has(line, "]: ") && span_has(line, "/"));
 }
 
 static void read_line(struct reader *reader, struct span line) {
     int indent = take_indent(&line);
-    bool is_code = !reader->block.size && indent >= reader->list_indent + CODE_INDENT;
-    if ((is_code && !reader->closer.size) || skip_fenced(reader, line)) {
+    bool is_code = line.size && !reader->block.size && indent >= reader->list_indent + CODE_INDENT;
+    if (!reader->closer.size && (is_code || span_starts(line, "|"))) {
+        start_exhibit(reader);
+        return;
+    }
+    if (skip_fenced(reader, line)) {
         return;
     }
     size_t level = run_of(line, "#");

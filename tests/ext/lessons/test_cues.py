@@ -83,6 +83,9 @@ def test_a_secret_in_a_cue_is_not_stored(store, lesson):
         ("npm install", "cd web && CI=1 sudo -u ci /usr/bin/npm install x | tail", True),
         ("npm install", "if true; then timeout 5 npm --silent install; fi", True),
         ("npm install", "bash -lc 'cd web; npm install'", True),
+        ("npm install", 'log="$(cd web && npm install 2>&1)"', True),
+        ("npm install", "echo '$(npm install)' \"$(date) npm install\"", False),
+        ("npm install", "git commit -m \"$(cat <<'END'\nnpm install (x)\nEND\n)\"", False),
         ("npm install", "npm installer", False),
         ("npm install", "pnpm install", False),
         ("npm install", "echo npm install; git commit -m 'npm install'", False),
@@ -109,6 +112,8 @@ def test_a_guard_stops_commands_that_begin_so(store, lesson, guard, line, stops)
         ("db/*.sql", "db/old/1.sql", False),
         ("db/*.sql", "api/db/1.sql", False),
         ("./db/", "db/old/1.sql", True),
+        ("/shop/db/*.sql", "db/1.sql", True),
+        ("/shop/setup.py", "lib/setup.py", False),
         ("/setup.py", "lib/setup.py", False),
         ("src/**/*.{ts,tsx}", "src/a.tsx", True),
         ("src/**/*.{ts,tsx}", "src/a/b/c.ts", True),
@@ -229,3 +234,12 @@ def test_a_lesson_is_stale_while_a_path_that_it_names_is_gone(store, tmp_path):
     assert rows(store, "SELECT * FROM stale_lessons") == []
     (tmp_path / "services/cron").rmdir()
     assert value(store, "SELECT missing_path FROM stale_lessons") == "services/cron"
+
+
+@pytest.mark.parametrize("spelling", ["db/old/*.sql", "db/old/{a,b}.sql", "**db/old**"])
+def test_the_folder_of_a_glob_is_a_path(store, tmp_path, spelling):
+    (tmp_path / "db/old").mkdir(parents=True)
+    store.execute("SELECT reflect_use_project(?)", (str(tmp_path),))
+    learn(store, f"Never edit {spelling} by hand")
+    (tmp_path / "db/old").rmdir()
+    assert value(store, "SELECT missing_path FROM stale_lessons") == "db/old"

@@ -27,6 +27,18 @@ def test_the_best_live_lessons_come_first_and_once(tmp_path):
     assert one.export("--format", "markdown", "--limit", "1") == first
 
 
+def test_a_stale_lesson_is_marked_and_the_mark_is_not_imported(tmp_path):
+    (one,) = team(tmp_path, 1)
+    script = one.folder / "build.sh"
+    script.touch()
+    assert one.run("add", "Run build.sh first").returncode == 0
+    script.unlink()
+    written = one.export("--format", "markdown")
+    assert written == f"{HEADING}- Run build.sh first [may be stale: build.sh no longer exists]\n"
+    one.take(written)
+    assert one.export("--format", "markdown") == written
+
+
 def test_twenty_are_listed_by_default(tmp_path):
     (one,) = team(tmp_path, 1)
     one.take("".join(lesson(str(number), f"Use port {number}") for number in range(30)))
@@ -47,8 +59,9 @@ def test_twenty_are_listed_by_default(tmp_path):
         ("\\`<b>` `<i>``", r"\\`<b>` \`\<i>\`\`"),
         ("Hide\U000e0041\U000e0042 this", "Hide this"),
         ("é" * 1001, "é" * 1000 + "…"),
+        ("Read [the guide](a.md), [or not] now", "Read `[the guide](a.md)`, [or not] now"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_text_stays_text(tmp_path, text, written):
     (one,) = team(tmp_path, 1)

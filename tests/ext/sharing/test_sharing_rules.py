@@ -48,8 +48,12 @@ def test_items_and_short_paragraphs_are_rules_however_they_were_saved(db, form):
         ("- Match src/**/a and **/b <!-- why -->", ["Match src/**/a and **/b"]),
         ("- Pass **kwargs and **more, or \\*", ["Pass **kwargs and **more, or *"]),
         ("---\n\nA rule: keep it\n\n---", ["A rule: keep it"]),
+        ("Before a commit:\n\n```\nmake\n```\n- Keep it short", ["Keep it short"]),
+        ("Before a commit:\n\n    make\n\n- Keep it short", ["Keep it short"]),
+        ("Ports:\n| a | b |\n|---|---|\n- Keep it short", ["Keep it short"]),
+        ("Never:\n- push\n  ```\n  git push\n  ```\n- tag", ["Never: push", "Never: tag"]),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_markup_is_told_from_rules(db, markdown, lessons):
     assert [rule["lesson"] for rule in read(db, markdown)] == lessons
