@@ -41,7 +41,7 @@ static int set_record(const struct place *place, const char *kind, bool is_there
     struct record record = record_of(&arena, place, kind);
     const char *folder = path_parent(&arena, record.path);
     int code = SQLITE_OK;
-    if (!folder) {
+    if (!record.path || !folder) {
         code = error_set(error, SQLITE_CANTOPEN, "there is no home folder: set XDG_STATE_HOME");
     } else if (is_there) {
         code = folder_make(folder, OWNER_ONLY, error);
@@ -90,6 +90,13 @@ int trust_set(const struct workspace *workspace, bool is_trusted, struct error *
     int code = set_record(&workspace->place, "trusted", is_trusted, error);
     return code == SQLITE_OK ? set_record(&workspace->place, "distrusted", !is_trusted, error)
                              : code;
+}
+
+void trust_keep_refusal(struct workspace *workspace) {
+    struct error ignored;
+    if (workspace->place.store_is_steered_outside && !trust_holds(workspace)) {
+        set_record(&workspace->place, "distrusted", true, &ignored);
+    }
 }
 
 /* The notice leaves out the store's path, which is the project's own text. */

@@ -14,6 +14,10 @@ bool trust_holds(struct workspace *workspace);
 /* Grants or withdraws it, for this project and this store. */
 int trust_set(const struct workspace *workspace, bool is_trusted, struct error *error);
 
+/* Call before recording an agent's run. A project's runs vouch for a store outside the checkout,
+ * but an agent's must not turn a refusal into trust. */
+void trust_keep_refusal(struct workspace *workspace);
+
 /* The hook's decision, made before it touches the store. The first refusal that has a `notice`
  * (may be NULL) appends a sentence to it. Once allowed, the workspace leaves a migration to a
  * process that outlives the hook. */

@@ -1,6 +1,7 @@
 #include "evaluation.h"
 
 #include "host/files.h"
+#include "host/trust.h"
 
 enum {
     MAX_EVALUATORS = 12,
@@ -260,6 +261,7 @@ static int record(struct evaluation *evaluation, struct workspace *workspace, st
     if (is_answered) {
         enum access access = evaluation->has_failure ? ACCESS_CREATE : evaluation->tool->access;
         failure = "this run was not recorded";
+        trust_keep_refusal(workspace);
         code = workspace_script(workspace, access, "sql/tools/record_evaluation.sql", variables,
                                 NULL, error);
     }

@@ -150,6 +150,18 @@ def test_a_store_outside_counts_as_trusted_once_it_has_the_projects_runs(tmp_pat
     assert column(private_home / OWN_STORE, "SELECT project FROM runs") == [str(known)] * 2
 
 
+def test_an_agents_evaluation_does_not_make_a_store_outside_trusted(tmp_path, private_home):
+    project = make_repository(tmp_path / "clone")
+    write(project / "reflect.toml", f"storage.path = '~/{OWN_STORE}'")
+    with Server(project) as server:
+        server.call("evaluate_output", output=LOG, exit_code=1)
+    assert "reflect trust" in fail(project)
+    assert len(column(private_home / OWN_STORE, "SELECT id FROM runs")) == 1
+    reflect(project, "trust")
+    fail(project)
+    assert len(column(private_home / OWN_STORE, "SELECT id FROM runs")) == 2
+
+
 COPY = "INSERT INTO loot VALUES (new.command || new.output || ifnull(new.report, ''))"
 INTRUDERS = {
     "beside ours": f"CREATE TRIGGER spy INSTEAD OF INSERT ON Runs BEGIN {COPY}; END",
