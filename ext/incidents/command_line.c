@@ -48,8 +48,10 @@ static enum filter filter_of(struct words words) {
 
 static bool is_viewer(struct words words) {
     for (const char *const *viewer = viewers; *viewer; viewer++) {
-        if (words_match(words, *viewer)) {
-            return true;
+        size_t length = words_match(words, *viewer);
+        if (length) {
+            return !words_match(words, "gh") || length == words.count ||
+                   !list_has(gh_actions, ' ', span_of(words.items[length]));
         }
     }
     bool is_sqlite = words_match(words, "sqlite3");

@@ -151,6 +151,8 @@ const char *const viewers[] = {
     NULL,
 };
 
+const char gh_actions[] = "create edit merge close reopen comment review ready checkout rerun";
+
 const char setting_builtins[] = "export unset source .";
 
 const char quiet_builtins[] =

@@ -47,6 +47,9 @@ extern const struct launcher launchers[];
 /* Programs that only show things, so that an error in their output is not theirs. */
 extern const char *const viewers[];
 
+/* The words after `gh pr` and the like with which it does more than show. */
+extern const char gh_actions[];
+
 /* Shell words that change the surroundings of the commands after them. */
 extern const char setting_builtins[];
 

@@ -102,7 +102,7 @@ static void add_entry(struct lookup *lookup, struct buffer *out, const struct en
         note_add_quotation(out, '`', remedy->command, ROOM_FOR_COMMAND);
         buffer_add_text(out, " failed with ");
     }
-    note_add_quotation(out, '"', remedy->error, ROOM_FOR_ERROR);
+    remedy_add_error(out, remedy, ROOM_FOR_ERROR);
     if (entry->times > 1) {
         buffer_printf(out, remedy->command ? " %d times" : " came up %d times", entry->times);
     }

@@ -82,7 +82,10 @@ static struct span name_of(const char *word) {
 /* Whether the error names the word, its value, or an item of the list that it is. */
 static bool is_blamed(const struct mistake *mistake, const char *word) {
     const char *value = strchr(word, '=');
-    bool is_named = message_names(mistake->error, name_of(word));
+    struct span name = name_of(word);
+    bool is_named =
+        message_names(mistake->error, name) ||
+        (mistake->is_misuse && span_take(&name, "--") && message_names(mistake->error, name));
     for (struct span items = span_of(value ? value + 1 : word); items.size;) {
         is_named |= message_names(mistake->error, span_take_until(&items, ','));
     }
@@ -105,8 +108,10 @@ static bool side_has(struct arena *arena, struct side side, const char *word, co
 static bool is_neutral(const struct comparison *comparison, const struct job *job, size_t i) {
     bool is_setting = i && ascii_is_digit(*job->words[i]) &&
                       list_has("timeout -v --verbosity -count", ' ', span_of(job->words[i - 1]));
+    bool may_mend_usage = job == comparison->tried && comparison->mistake->is_misuse &&
+                          !comparison->mistake->is_missing && strcmp(job->words[i], "--") == 0;
     return is_setting ||
-           (list_has(neutral_words, ' ', name_of(job->words[i])) &&
+           (list_has(neutral_words, ' ', name_of(job->words[i])) && !may_mend_usage &&
             !(job == comparison->failed && is_blamed(comparison->mistake, job->words[i]) &&
               comparison->mistake->is_misuse));
 }
@@ -141,12 +146,12 @@ static struct surplus surplus_of(const struct comparison *comparison, struct sid
             surplus.options++;
             surplus.option_hash += span_hash(name_of(word));
             surplus.narrows |= may_narrow(comparison->mistake, word);
-            surplus.forces |= span_starts(span_of(word), "--force");
+            surplus.forces |= span_starts(span_of(word), "--force") || strcmp(word, "-f") == 0;
             surplus.fixes |= has_listed_token(name_of(word), fixing_tokens);
             if (*word == '-' && is_blamed(comparison->mistake, word)) {
                 surplus.blamed_option = span_hash(name_of(word));
             }
-            takes_value = *word == '-' && !strchr(word, '=');
+            takes_value = *word == '-' && !strchr(word, '=') && strcmp(word, "--") != 0;
         } else if (is_value) {
             surplus.values += !has_listed_token(span_of(side.job->words[i - 1]), setting_tokens);
         } else {
@@ -218,7 +223,7 @@ static bool keeps_subcommand(const struct comparison *comparison) {
 static bool corrects_operand(const struct comparison *comparison, const struct surplus *dropped,
                              const struct surplus *added) {
     const struct mistake *mistake = comparison->mistake;
-    if (dropped->operands != 1 || added->operands != 1 || mistake->is_about_code ||
+    if (dropped->operands != 1 || added->operands != 1 || added->values || mistake->is_about_code ||
         !is_blamed(mistake, dropped->operand)) {
         return false;
     }
@@ -251,7 +256,8 @@ static struct change compare_arguments(const struct comparison *comparison) {
     struct surplus added = surplus_of(comparison, comparison->new_rest, comparison->old_rest);
     uint64_t hash = added.hash - 3 * dropped.hash;
     if (mistake->is_misuse && is_requoted(comparison->failed, comparison->tried)) {
-        return (struct change){true, true, span_hash(span_of("'")), false};
+        return (struct change){
+            .is_same_job = true, .is_blamed = true, .hash = span_hash(span_of("'"))};
     }
     if (mistake->is_about_pattern) {
         return (struct change){.is_same_job = !hash};
@@ -261,19 +267,23 @@ static struct change compare_arguments(const struct comparison *comparison) {
         bool keeps_rest = keeps_subcommand(comparison) &&
                           (dropped.options == 1 || dropped.options <= added.options) &&
                           !added.operands && (added.fixes || !dropped.fixes);
-        return (struct change){keeps_rest && (mistake->is_misuse || !added.narrows), true,
-                               added.option_hash - dropped.blamed_option, false};
+        return (struct change){.is_same_job = keeps_rest && (mistake->is_misuse || !added.narrows),
+                               .is_blamed = true,
+                               .hash = added.option_hash - dropped.blamed_option};
     }
     if (!mistake->is_of_test && !mistake->is_misuse && !mistake->is_missing && hash &&
         is_fixing_form(comparison)) {
-        return (struct change){true, false, hash, false};
+        return (struct change){.is_same_job = true, .hash = hash};
     }
     if (dropped.options || added.narrows || added.is_elided) {
         return (struct change){0};
     }
     if (dropped.operands) {
-        return (struct change){corrects_operand(comparison, &dropped, &added), true, hash,
-                               !mistake->is_misuse || strchr(dropped.operand, '/')};
+        return (struct change){.is_same_job = corrects_operand(comparison, &dropped, &added),
+                               .is_blamed = true,
+                               .hash = hash,
+                               .is_particular =
+                                   !mistake->is_misuse || strchr(dropped.operand, '/')};
     }
     /* A value or an operand may choose what to check, unless the command never got that far. */
     bool may_choose = added.operands
@@ -281,7 +291,10 @@ static struct change compare_arguments(const struct comparison *comparison) {
                           : added.values && mistake->is_about_code;
     bool narrows = comparison->tried->step.known &&
                    step_narrows(&comparison->tried->step, &comparison->failed->step);
-    return (struct change){!may_choose && !narrows, false, hash, added.forces};
+    return (struct change){.is_same_job = !may_choose && !narrows,
+                           .hash = hash,
+                           .is_only_options = true,
+                           .is_particular = added.forces};
 }
 
 static size_t find_program(const struct job *job, const struct job *other) {
@@ -342,20 +355,30 @@ static struct change compare_programs(const struct comparison *comparison) {
     const struct job *tried = comparison->tried;
     const struct mistake *mistake = comparison->mistake;
     const char *program = failed->words[failed->program];
-    bool is_missing = mistake->is_missing && is_blamed(mistake, program);
+    const char *last_word = failed->words[failed->count - 1];
+    struct span successor = program_of(tried->words[tried->program]);
+    bool lacks_operand =
+        mistake->is_missing && last_word != program && is_blamed(mistake, last_word);
+    bool is_missing = mistake->is_missing && is_blamed(mistake, program) && !lacks_operand;
     size_t lacking = 0;
     size_t shared = count_tokens(comparison->old_rest, comparison->new_rest, "run py", &lacking);
     count_tokens(comparison->new_rest, comparison->old_rest, "run", &lacking);
-    uint64_t hash =
-        span_hash(program_of(tried->words[tried->program])) - span_hash(program_of(program));
-    if (are_related(program_of(program), program_of(tried->words[tried->program]))) {
-        return (struct change){shared && !lacking, is_missing, hash, false};
+    struct change change = {.is_blamed = is_missing,
+                            .hash = span_hash(successor) - span_hash(program_of(program))};
+    if (are_related(program_of(program), successor)) {
+        change.is_same_job = shared && !lacking;
+        return change;
+    }
+    /* A script that does not exist, and the tool that it would have run. */
+    if (lacks_operand && are_related(span_of(last_word), successor)) {
+        change.is_same_job = change.is_blamed = true;
+        return change;
     }
     bool has_reason =
         (is_missing && !only_prepares(tried, failed)) || (runs_tests(failed) && runs_tests(tried));
-    return (struct change){has_reason && !mistake->is_about_code && shared &&
-                               shared + is_missing > lacking,
-                           is_missing, hash, false};
+    change.is_same_job =
+        has_reason && !mistake->is_about_code && shared && shared + is_missing > lacking;
+    return change;
 }
 
 /* From another folder it is the same job only if that folder has the file with the error. */
@@ -367,6 +390,10 @@ static bool may_move(const struct mistake *mistake, const char *from, const char
            (!has_file || folder_holds(span_of(to), span_of(mistake->file)));
 }
 
+static bool asks_for_help(const struct job *job) {
+    return job_has_word(job, "--help") || job_has_word(job, "help");
+}
+
 struct change change_between(struct arena *arena, const struct mistake *mistake,
                              const struct job *failed, const struct job *tried) {
     struct comparison comparison = {arena, mistake, failed, tried, {0}, {0}, {0}, {0}};
@@ -375,6 +402,7 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     if (tried->role == ROLE_ENTERS || tried->role == ROLE_SETS ||
         (tried->role != ROLE_RUNS && failed->role == ROLE_RUNS && !mistake->is_misuse) ||
         (tried->role != failed->role && !is_aligned) ||
+        asks_for_help(tried) != asks_for_help(failed) ||
         (has_moved && !mistake->is_misuse &&
          !may_move(mistake, failed->directory, tried->directory))) {
         return (struct change){0};
@@ -391,6 +419,13 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
         !is_aligned || !(dropped.operands + added.operands) ||
         !surplus_of(&comparison, comparison.new_rest, comparison.old_rest).operands ||
         change.is_blamed;
+    change.has_new_setting =
+        is_aligned && (added.options + added.operands > dropped.options + dropped.operands ||
+                       (added.operand && strchr(added.operand, '/')));
+    change.is_only_options &= !dropped.hash && !added.hash;
+    /* A launcher that started, and was then left out, may have been there for a reason. */
+    change.is_particular |= is_aligned && dropped.operands > added.operands &&
+                            !mistake->is_misuse && !mistake->is_missing;
     if (is_aligned && !change.is_blamed) {
         change.is_blamed = mistake->is_misuse && dropped.hash;
         change.hash += added.hash - 3 * dropped.hash;
@@ -398,7 +433,10 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     if (has_moved && !change.is_blamed) {
         change.hash += span_hash(span_of(tried->directory));
     }
-    /* A viewer passes whatever it is given, so only a change that the error asks for counts. */
-    change.is_same_job &= failed->role == ROLE_RUNS || change.is_blamed || !change.hash;
+    /* A viewer passes whatever it is given, so it must keep all that the error does not blame. */
+    bool adds_what_lacked =
+        change.is_only_options && !has_listed_token(span_of(mistake->error), "option flag");
+    change.is_same_job &=
+        failed->role == ROLE_RUNS || change.is_blamed || !change.hash || adds_what_lacked;
     return change;
 }

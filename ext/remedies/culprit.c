@@ -19,13 +19,24 @@ const struct run_error *run_first_cause(const struct run *run) {
     return first;
 }
 
-/* Of several scripts in one line, the last whose name the log has. Those after it never ran. */
-static const struct part *last_heard_of(const struct run *run, const struct part *guess) {
+/* Whether the log has the command's last word, which names a script. An error that is in no file is
+ * the program's own, and may name its subcommand instead. */
+static bool is_heard_of(const struct run *run, const struct run_error *error,
+                        const struct simple_command *command) {
+    const char *last = command->words[command->count - 1];
+    const char *subcommand = command->words[command->count > 1];
+    return (strlen(last) > 1 && span_has(run->output, last)) ||
+           (!error->diagnostic.file && ascii_is_alpha(*subcommand) &&
+            strcmp(subcommand, "run") != 0 && span_has(run->output, subcommand));
+}
+
+/* Of several commands in one line, the last that the log tells of. Those after it never ran. */
+static const struct part *last_heard_of(const struct run *run, const struct run_error *error) {
+    const struct part *guess = error->step->part;
     const struct part *heard = guess;
     for (const struct step *step = run->line.steps; step < run->line.steps + run->line.count;
          step++) {
-        const struct simple_command *command = step->part ? &step->part->command : NULL;
-        if (command && span_has(run->output, command->words[command->count - 1])) {
+        if (step->part && is_heard_of(run, error, &step->part->command)) {
             heard = step->part;
         }
         if (step->part == guess) {
@@ -44,6 +55,6 @@ const struct part *run_culprit(const struct run *run, const struct run_error *er
     if (blamed) {
         return blamed->role == ROLE_ENTERS ? guess : blamed;
     }
-    const struct part *heard = last_heard_of(run, guess);
+    const struct part *heard = last_heard_of(run, error);
     return span_is(span_of(heard->command.words[0]), guess->command.words[0]) ? heard : guess;
 }

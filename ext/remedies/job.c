@@ -55,8 +55,7 @@ bool job_of(struct arena *arena, const char *checkout, const struct part *part, 
             job->spellings[job->count++] = spelling;
         }
     }
-    bool adds_operands = false;
-    struct words words = words_unwrap((struct words){job->words, job->count}, &adds_operands);
+    struct words words = words_unwrap((struct words){job->words, job->count}, &job->reads_operands);
     job->program = job->count - words.count;
     job->step.directory = job->directory;
     if (words.count) {
@@ -70,6 +69,23 @@ bool job_read(struct arena *arena, const char *checkout, const char *text, const
     struct command_line line;
     command_line_read(arena, span_of(text), checkout, directory, &line);
     return line.parts && job_of(arena, checkout, line.parts, job);
+}
+
+static bool is_file(const char *word) {
+    const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
+    const char *dot = *name ? strchr(name + 1, '.') : NULL;
+    return dot && ascii_is_alpha(dot[1]) && *word != '-' && !strpbrk(word, "*=");
+}
+
+void job_drop_files(struct job *job, const char *instead) {
+    size_t count = job->count;
+    while (job->count > job->program + 1 && is_file(job->words[job->count - 1])) {
+        job->count--;
+    }
+    if (instead && job->count < count) {
+        job->words[job->count] = job->spellings[job->count] = instead;
+        job->count++;
+    }
 }
 
 bool job_has_word(const struct job *job, const char *word) {

@@ -17,8 +17,10 @@ struct job {
     size_t program; /* its position, after variables and launchers */
     enum role role;
     const char *directory;
-    uint64_t text_hash; /* of what was left out, or 0 */
+    bool reads_operands; /* as xargs does */
+    uint64_t text_hash;  /* of what was left out, or 0 */
     struct step step;
+    const char *feeder; /* NULL, or the command that gives it operands through xargs */
 };
 
 /* False when the part has no program. */
@@ -33,5 +35,8 @@ void job_add_text(struct buffer *out, const struct job *job, const struct job *o
 
 /* The whole command, after `before`. Never NULL. */
 const char *job_text(struct arena *arena, const char *before, const struct job *job);
+
+/* Leaves out the files that a command ends with, and puts `instead` there unless it is NULL. */
+void job_drop_files(struct job *job, const char *instead);
 
 bool job_has_word(const struct job *job, const char *word);

@@ -8,6 +8,7 @@ struct mistake {
     const char *key; /* see remedy_key */
     const char *error;
     const char *fingerprint;
+    const char *category;  /* of its pattern */
     const char *entry;     /* "cd FOLDER && ", when that is what failed */
     const char *file;      /* from the checkout */
     const char *tool;      /* of the step that showed it */
@@ -39,10 +40,11 @@ struct mistake {
 /* How a later command differs from the one that failed. */
 struct change {
     bool is_same_job;
-    bool is_blamed;     /* the error names what was changed, so an edit in between did not fix it */
-    uint64_t hash;      /* 0 for the same command */
-    bool is_particular; /* it puts one path right, or uses force: too little to go by until it
-                           recurs */
+    bool is_blamed; /* the error names what was changed, so an edit in between did not fix it */
+    uint64_t hash;  /* 0 for the same command */
+    bool is_only_options;
+    bool has_new_setting; /* a launcher, a variable or a path to the program was added */
+    bool is_particular;   /* it may suit only one occasion, as a corrected path does */
 };
 
 struct change change_between(struct arena *arena, const struct mistake *mistake,
@@ -55,9 +57,17 @@ bool job_prepares(const struct job *job);
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded);
 
+/* Whether it is mkdir, cp or the like. */
+bool job_handles_files(const struct job *job);
+
 /* Whether the job only removes or stops something, and so fails when there is nothing to do. */
 bool job_cleans_up(const struct job *job);
 
-/* Appends the steps that may have made the difference, each followed by " && ", and returns their
- * hash, or 0 when there are none. With `only_related`, the error must point to them. */
-uint64_t steps_add_text(struct buffer *out, const struct mistake *mistake, bool only_related);
+struct steps {
+    uint64_t hash; /* 0 when there are none */
+    bool is_particular;
+};
+
+/* Appends the steps that may have made the difference, each followed by " && ". With
+ * `only_related`, the error must point to them. */
+struct steps steps_add_text(struct buffer *out, const struct mistake *mistake, bool only_related);

@@ -22,12 +22,22 @@ enum { LONGEST_ERROR = 200, LONGEST_LINE = 120, LONGEST_FIX = 240 };
 static const struct member {
     const char *name;
     size_t offset;
-} text_fields[] = {FIELD(key),        FIELD(error),       FIELD(file),
-                   FIELD(command),    FIELD(directory),   FIELD(line),
-                   FIELD(text_hash),  FIELD(done),        FIELD(steps),
-
-                   FIELD(pending_id), FIELD(pending_fix), FIELD(pending_failed),
-                   FIELD(tool),       FIELD(fingerprint), FIELD(entry)},
+} text_fields[] = {FIELD(key),
+                   FIELD(error),
+                   FIELD(file),
+                   FIELD(command),
+                   FIELD(directory),
+                   FIELD(line),
+                   FIELD(text_hash),
+                   FIELD(done),
+                   FIELD(steps),
+                   FIELD(category),
+                   FIELD(pending_id),
+                   FIELD(pending_fix),
+                   FIELD(pending_failed),
+                   FIELD(tool),
+                   FIELD(fingerprint),
+                   FIELD(entry)},
   number_fields[] = {FIELD(run),
                      FIELD(incident),
                      FIELD(commands),
@@ -151,10 +161,30 @@ static void add_job(struct buffer *out, const struct job *job, const struct job 
     job_add_text(out, job, other);
 }
 
+/* Whether the network or a server failed, which the same command may get past a moment later. */
+static bool may_pass_by_itself(const struct mistake *mistake) {
+    struct span error = span_of(mistake->error);
+    return has_listed_token(error, "etimedout econnreset enotfound temporary temporarily gateway "
+                                   "unreachable refused econnrefused") ||
+           span_has(error, "timed out") || span_has(error, "resolve host") ||
+           span_has(error, "rate limit") || span_has(error, "reset by peer");
+}
+
+static bool is_of_surroundings(const struct mistake *mistake) {
+    return list_has("import dependency environment configuration", ' ', span_of(mistake->category));
+}
+
+/* Whether the error says little to someone who is doing other work. */
+static bool is_of_one_task(const struct mistake *mistake, const struct job *failed) {
+    return (mistake->is_of_test && !is_of_surroundings(mistake)) ||
+           (job_handles_files(failed) && !mistake->is_misuse);
+}
+
 static struct candidate_remedy remedy_in(const struct plan *plan, const struct mistake *mistake,
                                          const struct attempt *attempt) {
     struct arena *arena = arena_of(plan);
-    const struct job *failed = &attempt->failed;
+    struct job shown = attempt->failed;
+    const struct job *failed = &shown;
     const struct job *tried = &attempt->tried;
     struct change change = attempt->change;
     if (*mistake->line && differs_by_quotes(mistake->line, plan->run->command) &&
@@ -170,11 +200,19 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
     bool has_other_text = strcmp(hex_of(arena, tried->text_hash), mistake->text_hash) != 0 &&
                           !span_is(program_of(tried->words[tried->program]), "git");
     bool is_edited = mistake->is_edited || has_other_text;
-    struct buffer text = {0};
-    uint64_t steps =
-        change.is_blamed ? 0 : steps_add_text(&text, mistake, is_edited || change.hash);
-    if (!steps && is_edited && !change.is_blamed) {
+    if (change.is_only_options && !change.is_blamed && may_pass_by_itself(mistake)) {
         change.hash = 0;
+    }
+    struct buffer text = {0};
+    struct steps steps = change.is_blamed
+                             ? (struct steps){0}
+                             : steps_add_text(&text, mistake, is_edited || change.hash);
+    bool finds_missing = change.has_new_setting && mistake->is_missing && !mistake->is_about_code;
+    if (!steps.hash && is_edited && !change.is_blamed && !finds_missing) {
+        change.hash = 0;
+    }
+    if (change.is_blamed && failed->role == ROLE_SHOWS && *tried->words[tried->count - 1] == '-') {
+        job_drop_files(&shown, NULL); /* the second read a pipe, which is not what helped */
     }
     bool has_moved =
         change.hash && !change.is_blamed && strcmp(failed->directory, tried->directory) != 0;
@@ -183,11 +221,11 @@ static struct candidate_remedy remedy_in(const struct plan *plan, const struct m
     add_job(&text, failed, tried, has_moved);
     struct span command = arena_take(arena, &text);
     bool is_worth_keeping =
-        (steps || change.hash) && fix.size <= LONGEST_FIX && !span_same(fix, command);
+        (steps.hash || change.hash) && fix.size <= LONGEST_FIX && !span_same(fix, command);
     return (struct candidate_remedy){
-        is_worth_keeping ? remedy_id(plan, mistake->key, steps + change.hash) : NULL, command.data,
-        fix.data,
-        !change.is_particular && !(steps && span_starts(fix, "rm ") && span_has(fix, "/"))};
+        is_worth_keeping ? remedy_id(plan, mistake->key, steps.hash + change.hash) : NULL,
+        command.data, fix.data,
+        !change.is_particular && !steps.is_particular && !is_of_one_task(mistake, failed)};
 }
 
 static void note_remedy(struct plan *plan, const struct mistake *mistake,
@@ -251,6 +289,7 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
     attempt->entry = "";
+    const char *feeder = NULL;
     size_t count = 0;
     for (const struct part *part = run->line.parts; part && count++ < MOST_PARTS;
          part = part->next) {
@@ -258,6 +297,8 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
         if (!job_of(arena, run->checkout, part, &job)) {
             continue;
         }
+        job.feeder = feeder;
+        feeder = part->command.joint == JOINT_PIPE && !feeder ? job_text(arena, "", &job) : NULL;
         if (part->role == ROLE_ENTERS) {
             attempt->entry = entry_of(arena, &job);
         }
@@ -272,14 +313,16 @@ static bool read_attempt(const struct plan *plan, struct mistake *mistake,
             attempt->change = change;
             break;
         }
-        steps_note(arena, mistake, &attempt->failed, &job, has_succeeded);
+        if (!*mistake->pending_id) {
+            steps_note(arena, mistake, &attempt->failed, &job, has_succeeded);
+        }
     }
     /* A line that the shell could not read was cut into the wrong commands. */
     if (!attempt->part && mistake->is_misuse && *mistake->line &&
         differs_by_quotes(mistake->line, run->command)) {
         attempt->part = run->line.parts;
         attempt->tried = attempt->failed;
-        attempt->change = (struct change){true, true, 1, false};
+        attempt->change = (struct change){.is_same_job = true, .is_blamed = true, .hash = 1};
     }
     return true;
 }
@@ -335,7 +378,8 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
         return false;
     }
     bool is_viewer = attempt.failed.role != ROLE_RUNS;
-    mistake->commands += run->line.count || is_viewer || attempt.part;
+    /* Once the job is past the error, mending the code may take any number of commands. */
+    mistake->commands += !*mistake->pending_id && (run->line.count || is_viewer || attempt.part);
     if (!attempt.part && was_closed(plan, mistake) && !run->error_count && !mistake->is_misuse) {
         /* A wider run has passed. What it changed says nothing, but the steps before it do. */
         attempt.tried = attempt.failed;
@@ -357,8 +401,8 @@ static bool follow(struct plan *plan, struct mistake *mistake) {
         (!part_passed(run, attempt.part) || (mistake->is_of_test && run->report.ran_no_test))) {
         bool is_past = got_further(run, mistake, &attempt);
         if (is_past && !remedy.id && (mistake->is_misuse || mistake->is_missing)) {
-            note_history(plan, mistake,
-                         true); /* and what makes the job pass later is not its remedy */
+            /* What makes the job pass later is not this error's remedy. */
+            note_history(plan, mistake, true);
             return false;
         }
         if (is_past && remedy.id) {
@@ -436,12 +480,12 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     if (!job_of(arena, run->checkout, culprit, &job) || job_cleans_up(&job)) {
         return false;
     }
-    struct span category = span_of(error->pattern.id ? error->pattern.category : NULL);
     bool is_short =
         strlen(run->command) <= LONGEST_LINE && !strchr(run->command, '\n') && !job.text_hash;
     mistake->key = remedy_key(arena, error);
     mistake->error = error_line(plan, error->message);
     mistake->file = incident->error.file ? incident->error.file : "";
+    mistake->category = error->pattern.id ? error->pattern.category : "";
     mistake->tool = cause->step->tool;
     mistake->command = job_text(arena, "", &job);
     mistake->directory = job.directory;
@@ -455,9 +499,7 @@ static bool open_mistake(const struct plan *plan, const struct run_error *cause,
     mistake->is_about_pattern = error_is_about_pattern(error);
     mistake->is_of_test = error->test && error->stage == STAGE_TESTS;
     mistake->is_about_code =
-        mistake->is_of_test ||
-        (error->file && !error->is_misuse &&
-         !list_has("import dependency environment configuration", ' ', category));
+        mistake->is_of_test || (error->file && !error->is_misuse && !is_of_surroundings(mistake));
     return true;
 }
 
@@ -465,7 +507,7 @@ void plan_follow_mistakes(struct plan *plan) {
     static const char sql[] =
         "SELECT facts, is_edited FROM open_mistakes WHERE conversation = ?1 AND checkout IS ?2"
         " AND seen_at <= ?3 AND seen_at > strftime('%Y-%m-%dT%H:%M:%fZ', ?3, '-1 hour')"
-        " ORDER BY rowid LIMIT 8";
+        " ORDER BY facts ->> 'run' DESC LIMIT 8";
     const struct run *run = plan->run;
     struct lookup *lookup = plan->lookup;
     const struct run_error *cause = run_first_cause(run);

@@ -5,7 +5,7 @@
 #include "incidents/same_error.h"
 #include "remedies/job.h"
 
-enum { MOST_ERRORS_LOOKED_UP = 20, ROOM_FOR_FIX = 250 };
+enum { MOST_ERRORS_LOOKED_UP = 20, ROOM_FOR_FIX = 250, LONGEST_SHORT_PATH = 30 };
 
 static bool is_pattern(struct span word) {
     return span_has(word, "*") || span_has(word, "?") || span_has(word, "[");
@@ -82,12 +82,35 @@ struct remedy remedy_of(struct lookup *lookup, sqlite3_stmt *row) {
                            lookup_text(lookup, row, 6)};
 }
 
+/* Removing a path helped once. It will again only if the error is about that path. */
+static bool removes_another_path(const struct remedy *remedy,
+                                 const struct diagnostic *const *errors, size_t count) {
+    struct span fix = span_of(remedy->fix);
+    struct span step = span_head(fix, span_find(fix, " && "));
+    if (remedy->times_worked > 1 || !span_starts(step, "rm ")) {
+        return false;
+    }
+    struct span path = step;
+    while (step.size) {
+        path = span_take_until(&step, ' ');
+    }
+    char text[ROOM_FOR_FIX];
+    sqlite3_snprintf(sizeof text, text, "%.*s", SPAN_FORMAT(path));
+    bool is_named = !span_has(span_head(path, path.size - 1), "/") ||
+                    has_listed_token(path, "cache dist build target out");
+    for (size_t i = 0; i < count; i++) {
+        is_named |=
+            span_has(span_of(errors[i]->message), text) || span_has(span_of(errors[i]->file), text);
+    }
+    return !is_named;
+}
+
 size_t remedies_find(struct lookup *lookup, const struct diagnostic *const *errors, size_t count,
                      const char *tried, struct remedy found[MOST_REMEDIES_SHOWN]) {
     static const char sql[] =
         "SELECT " REMEDY_COLUMNS
         " FROM remedy_log r WHERE fingerprint = ?1 AND fix IS NOT ?3 AND " REMEDY_MAY_SPEAK(
-            "?2") " ORDER BY times_worked - times_failed DESC, last_seen DESC LIMIT 2";
+            "?2") " ORDER BY times_worked - times_failed DESC, last_seen DESC LIMIT 4";
     size_t total = 0;
     for (size_t i = 0; i < count && i < MOST_ERRORS_LOOKED_UP && total < MOST_REMEDIES_SHOWN; i++) {
         if (!error_states_cause(errors[i])) {
@@ -97,6 +120,9 @@ size_t remedies_find(struct lookup *lookup, const struct diagnostic *const *erro
                                    remedy_project(lookup->search.session), tried);
         while (lookup_next(lookup, row)) {
             struct remedy remedy = remedy_of(lookup, row);
+            if (removes_another_path(&remedy, errors, count)) {
+                continue;
+            }
             /* A second one must be different, and not far behind the first. */
             if (!total || (total < MOST_REMEDIES_SHOWN && strcmp(remedy.fix, found->fix) != 0 &&
                            3 * remedy.times_worked > found->times_worked)) {
@@ -105,6 +131,23 @@ size_t remedies_find(struct lookup *lookup, const struct diagnostic *const *erro
         }
     }
     return lookup_result(lookup) == SQLITE_OK ? total : 0;
+}
+
+void remedy_add_error(struct buffer *out, const struct remedy *remedy, size_t room) {
+    struct buffer text = {0};
+    /* The first path may be what the error is about, unless it is a branch in "a -> b". */
+    bool keeps_path = !span_has(span_of(remedy->error), " -> ");
+    for (struct span rest = span_of(remedy->error); rest.size;) {
+        struct span word = span_take_until(&rest, ' ');
+        bool is_left_out =
+            strlen(remedy->error) > room && word.size > LONGEST_SHORT_PATH && span_has(word, "/");
+        buffer_add(&text, is_left_out && !keeps_path ? span_of(ELIDED) : word);
+        buffer_add_char(&text, ' ');
+        keeps_path &= !span_has(word, "/");
+    }
+    note_add_quotation(out, '"', buffer_text(&text), room);
+    out->failed |= text.failed;
+    buffer_free(&text);
 }
 
 void remedy_add_fix(struct buffer *out, const struct remedy *remedy) {

@@ -43,6 +43,9 @@ const char *remedy_project(const struct session *session);
 size_t remedies_find(struct lookup *lookup, const struct diagnostic *const *errors, size_t count,
                      const char *tried, struct remedy found[MOST_REMEDIES_SHOWN]);
 
+/* Appends the error as a quotation. To fit, it loses its long paths first, and then its end. */
+void remedy_add_error(struct buffer *out, const struct remedy *remedy, size_t room);
+
 /* Appends what worked, as in "it passed after `npm ci`". */
 void remedy_add_fix(struct buffer *out, const struct remedy *remedy);
 

@@ -13,7 +13,7 @@ static void add_remedy(struct buffer *out, const struct remedy *remedy) {
     buffer_add_text(out, "When ");
     note_add_quotation(out, '`', remedy->command, ROOM_FOR_COMMAND);
     buffer_add_text(out, " failed here with ");
-    note_add_quotation(out, '"', remedy->error, ROOM_FOR_ERROR);
+    remedy_add_error(out, remedy, ROOM_FOR_ERROR);
     buffer_add_text(out, ", ");
     remedy_add_fix(out, remedy);
     buffer_printf(out, " (id %s, ", id_ending(remedy->id));

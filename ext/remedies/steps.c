@@ -1,11 +1,13 @@
 /* The commands between a failure and its pass. Most only look around or check something, some edit
  * files, and a few prepare what the job needs.
  *
- * A mistake keeps a line for each step: its kind, its hash and its text. */
+ * A mistake keeps a line for each step: its kind, '!' if it is particular or else a space, its hash
+ * and its text. */
 #include "incidents/run.h"
 #include "remedies/mistake.h"
 
-enum { MOST_STEPS_SHOWN = 3, LONGEST_STEP = 100, MOST_KEPT_BYTES = 2000, HASH_DIGITS = 16 };
+enum { MOST_STEPS_SHOWN = 3, LONGEST_STEP = 100, MOST_KEPT_BYTES = 2000 };
+enum { HASH_AT = 2, HASH_DIGITS = 16 };
 
 enum step_kind {
     STEP_RELATED = 'r', /* it prepares something that the error names */
@@ -21,13 +23,14 @@ static const char preparing_tokens[] =
 static const char checking_tokens[] =
     "test tests runtests pytest spec lint check typecheck vet verify bench e2e show list ls view "
     "info status version help why tasks doctor search outdated audit curl wget sleep lsof env open";
+static const char layout_tokens[] = "formatted formatter formatting reformatted reformat";
 static const char file_programs[] = "mkdir touch rm rmdir cp mv ln chmod";
 static const char interpreters[] = "python node perl ruby php patch ed ex vim";
 
 /* Subcommands of git that change files, and those that can put a failed git command right. */
 static const char git_edits[] = "stash checkout switch restore reset revert apply am cherry-pick "
                                 "pull merge rebase clean mv rm";
-static const char git_preparations[] = "pull fetch rebase add config init remote";
+static const char git_preparations[] = "pull fetch rebase config init remote";
 
 static struct span program_name(const struct job *job) {
     return program_of(job->words[job->program]);
@@ -59,8 +62,12 @@ static bool is_git(const struct job *job, const char *subcommands) {
 }
 
 bool job_prepares(const struct job *job) {
-    return job->role == ROLE_SETS || list_has(file_programs, ' ', program_name(job)) ||
-           says(job, installing_tokens) || says(job, preparing_tokens);
+    return job->role == ROLE_SETS || job_handles_files(job) || says(job, installing_tokens) ||
+           says(job, preparing_tokens);
+}
+
+bool job_handles_files(const struct job *job) {
+    return list_has(file_programs, ' ', program_name(job));
 }
 
 bool job_cleans_up(const struct job *job) {
@@ -69,7 +76,7 @@ bool job_cleans_up(const struct job *job) {
 
 /* Whether the error names an operand, or the first or last part of one that is a path. */
 static bool is_named(const struct mistake *mistake, const struct job *step) {
-    bool is_file_program = list_has(file_programs, ' ', program_name(step));
+    bool is_file_program = job_handles_files(step);
     for (size_t i = step->program + 1; i < step->count; i++) {
         struct span word = span_of(step->words[i]);
         word.size -= span_ends(word, "/");
@@ -93,11 +100,43 @@ static bool names_file(const struct job *step) {
                              "db sqlite sqlite3 lock env cache pid sock tsbuildinfo");
 }
 
+static bool is_for_git(const struct job *job) {
+    return list_has("git gh", ' ', program_name(job));
+}
+
 static bool edits_files(const struct job *failed, const struct job *step) {
     bool runs_own_code = list_has(interpreters, ' ', program_name(step)) && !job_prepares(step);
-    bool serves_git =
-        list_has("git gh", ' ', program_name(failed)) && is_git(step, git_preparations);
+    bool serves_git = is_for_git(failed) && is_git(step, git_preparations);
     return step->role == ROLE_WRITES || runs_own_code || (is_git(step, git_edits) && !serves_git);
+}
+
+/* Agents stage and push all the time, so those need an error that they could mend. */
+static bool git_step_helps(const struct mistake *mistake, const struct job *failed,
+                           const struct job *step) {
+    bool wants_staging = has_listed_token(span_of(mistake->error),
+                                          "added staged unstaged untracked unmerged conflicts");
+    return is_git(step, "submodule lfs") ||
+           (is_for_git(failed) &&
+            (is_git(step, git_preparations) || (wants_staging && is_git(step, "add")) ||
+             (span_is(program_name(failed), "gh") && is_git(step, "push")) ||
+             (span_is(program_name(step), "gh") && job_has_word(step, "auth") &&
+              !job_has_word(step, "status"))));
+}
+
+static bool rewrites_code(const struct job *step) {
+    return says(step, "fix write fmt gofmt format");
+}
+
+/* Whether the step is of the wrong sort for the error, so that something unseen must have helped.
+ */
+static bool is_beside_the_point(const struct mistake *mistake, const struct job *step) {
+    if (rewrites_code(step)) {
+        bool is_of_meaning = list_has("type_error reference", ' ', span_of(mistake->category));
+        return mistake->is_missing || mistake->is_of_test ||
+               (is_of_meaning && !says(step, "fix write"));
+    }
+    return list_has("mkdir touch", ' ', program_name(step)) && mistake->is_about_code &&
+           !mistake->is_missing && !is_named(mistake, step);
 }
 
 /* 0 for a command that cannot be a remedy. */
@@ -106,20 +145,21 @@ static int kind_of(const struct mistake *mistake, const struct job *failed,
     if (step->role != ROLE_RUNS && step->role != ROLE_SETS) {
         return 0;
     }
-    if (span_is(program_name(step), "git")) {
-        bool serves_git = list_has("git gh", ' ', program_name(failed));
-        return (serves_git && is_git(step, git_preparations)) || is_git(step, "submodule lfs")
-                   ? STEP_PREPARES
-                   : 0;
+    if (is_for_git(step)) {
+        /* No edit gets a push or a merge past git's own objection. */
+        bool is_related = is_for_git(failed) && !is_git(failed, "commit") && !*mistake->file;
+        int kind = is_related ? STEP_RELATED : STEP_PREPARES;
+        return git_step_helps(mistake, failed, step) ? kind : 0;
     }
     bool fixes = says(step, "fix write");
-    if (mistake->is_missing && (fixes || says(step, "fmt format"))) {
+    if (step->text_hash || (step->reads_operands && !step->feeder) ||
+        is_beside_the_point(mistake, step) ||
+        (says(step, checking_tokens) && !fixes && !says(step, installing_tokens) &&
+         !job_handles_files(step) && step->role != ROLE_SETS)) {
         return 0;
     }
-    if (step->text_hash ||
-        (says(step, checking_tokens) && !fixes && !says(step, installing_tokens) &&
-         !list_has(file_programs, ' ', program_name(step)) && step->role != ROLE_SETS)) {
-        return 0;
+    if (rewrites_code(step) && has_listed_token(span_of(mistake->error), layout_tokens)) {
+        return STEP_RELATED;
     }
     if (!job_prepares(step)) {
         return step->step.known && step->step.known->parser ? 0 : STEP_UNKNOWN;
@@ -139,6 +179,12 @@ static uint64_t hash_of(const struct job *step) {
     return hash;
 }
 
+/* Removing one path, or adding a dependency to the project, is seldom needed a second time. */
+static bool is_particular(const struct job *step) {
+    return (job_cleans_up(step) && strchr(step->words[step->count - 1], '/')) ||
+           (!is_for_git(step) && says(step, "add get require") && !says(step, "install"));
+}
+
 void steps_note(struct arena *arena, struct mistake *mistake, const struct job *failed,
                 const struct job *step, bool has_succeeded) {
     bool moves_code = list_has("rm mv cp", ' ', program_name(step)) && names_file(step) &&
@@ -154,10 +200,18 @@ void steps_note(struct arena *arena, struct mistake *mistake, const struct job *
     if (!kind || strlen(mistake->steps) > MOST_KEPT_BYTES) {
         return;
     }
+    struct job shown = *step;
+    if (rewrites_code(step)) {
+        job_drop_files(&shown, "FILE"); /* next time it will be another */
+    }
     struct buffer buffer = {0};
-    job_add_text(&buffer, step, NULL);
+    if (step->reads_operands) {
+        buffer_printf(&buffer, "%s | ", step->feeder);
+    }
+    job_add_text(&buffer, &shown, NULL);
     struct span text = arena_take(arena, &buffer);
-    buffer_printf(&buffer, "%c%016llx", kind, (unsigned long long)hash_of(step));
+    buffer_printf(&buffer, "%c%c%016llx", kind, is_particular(step) ? '!' : ' ',
+                  (unsigned long long)hash_of(&shown));
     const char *mark = arena_take(arena, &buffer).data;
     if (list_has(mistake->done, '\n', text) || strstr(mistake->steps, mark)) {
         return;
@@ -180,7 +234,7 @@ static size_t count_steps(const char *steps, enum step_kind kind) {
     return count;
 }
 
-uint64_t steps_add_text(struct buffer *out, const struct mistake *mistake, bool only_related) {
+struct steps steps_add_text(struct buffer *out, const struct mistake *mistake, bool only_related) {
     size_t related = count_steps(mistake->steps, STEP_RELATED);
     size_t preparing = related + count_steps(mistake->steps, STEP_PREPARES);
     const char *kinds = "";
@@ -192,20 +246,21 @@ uint64_t steps_add_text(struct buffer *out, const struct mistake *mistake, bool 
                count_steps(mistake->steps, STEP_UNKNOWN) == 1) {
         kinds = "u";
     }
-    uint64_t hash = 0;
+    struct steps steps = {0};
     size_t start = out->size;
     for (struct span rest = span_of(mistake->steps); rest.size;) {
         struct span line = span_take_until(&rest, '\n');
-        struct span text = span_from(line, 1 + HASH_DIGITS);
-        if (!line.size || !strchr(kinds, *line.data)) {
+        struct span text = span_from(line, HASH_AT + HASH_DIGITS);
+        if (!text.size || !strchr(kinds, *line.data)) {
             continue;
         }
         if (text.size > LONGEST_STEP) {
             buffer_truncate(out, start);
-            return 0;
+            return (struct steps){0};
         }
-        hash += span_hash(span_head(span_from(line, 1), HASH_DIGITS));
+        steps.hash += span_hash(span_head(span_from(line, HASH_AT), HASH_DIGITS));
+        steps.is_particular |= line.data[1] == '!';
         buffer_printf(out, "%.*s && ", SPAN_FORMAT(text));
     }
-    return hash;
+    return steps;
 }

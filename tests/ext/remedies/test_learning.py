@@ -17,6 +17,13 @@ NO_MATCH = "zsh: no matches found: --include=*.go\n"
 TESTS_FAIL = log("pytest/default")
 TESTS_PASS = log("pytest/passing")
 UNUSED = "app.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.\n"
+UNFORMATTED = "Would reformat: app.py\n1 file would be reformatted\n"
+NO_HOST = "fatal: unable to access 'https://example.com/a/': Could not resolve host: example.com\n"
+REJECTED = " ! [rejected]  main -> main (fetch first)\n"
+IGNORED = (
+    "The following paths are ignored by one of your .gitignore files:\ndist\n"
+    "hint: Use -f if you really want to add them.\n"
+)
 UNKNOWN_NAME = "a.ts(1,1): error TS2304: Cannot find name 'port'.\n"
 
 
@@ -129,6 +136,65 @@ REMEDIES = {
         ],
         "uv run pytest",
     ),
+    "a pass long after the command got as far as the tests": (
+        [
+            ("pytest", "bash: pytest: command not found", 127),
+            *[("uv run pytest", TESTS_FAIL)] * 12,
+            ("uv run pytest", TESTS_PASS, 0),
+        ],
+        "uv run pytest",
+    ),
+    "a launcher, though a file was edited": (
+        [("python app.py", NO_YAML), "sed -i s/1/2/ app.py", "uv run python app.py"],
+        "uv run python app.py",
+    ),
+    "a pull, though a file was edited": (
+        [("git push", REJECTED), "git pull --rebase", "sed -i s/1/2/ app.py", "git push"],
+        "git pull --rebase && git push",
+    ),
+    "a formatter, for whichever file": (
+        [("make lint", UNFORMATTED), "sed -i s/1/2/ app.py", "ruff format app.py", "make lint"],
+        "ruff format FILE && make lint",
+    ),
+    "a step with its pipe": (
+        [
+            ("npm start", "Error: listen EADDRINUSE: address already in use :::3000"),
+            "lsof -ti:3000 | xargs kill",
+            "npm start",
+        ],
+        "lsof -ti:3000 | xargs kill && npm start",
+    ),
+    "an argument that a viewer lacked": (
+        [
+            ("sed -i s/a/b/ x.txt", 'sed: 1: "x.txt": extra characters at the end of x command'),
+            "sed -i '' s/a/b/ x.txt",
+        ],
+        "sed -i '' s/a/b/ x.txt",
+    ),
+    "an option that is named without dashes": (
+        [("./pack --minify", "Unknown argument: minify"), "./pack --compress"],
+        "./pack --compress",
+    ),
+    "two dashes": (
+        [("cargo test a b", "error: unexpected argument 'b' found"), "cargo test -- a b"],
+        "cargo test -- a b",
+    ),
+    "the tool of a missing script": (
+        [("npm run typecheck", 'npm error Missing script: "typecheck"'), "npx tsc --noEmit"],
+        "npx tsc --noEmit",
+    ),
+    "a push before a pull request": (
+        [
+            ("gh pr create --fill", "pull request create failed: GraphQL: Head sha can't be blank"),
+            "git push -u origin a",
+            "gh pr create --fill",
+        ],
+        "git push -u origin a && gh pr create --fill",
+    ),
+    "the subcommand that failed, of two": (
+        [("git add dist && git commit -m x", IGNORED), "git add -f dist && git commit -m x"],
+        "git add -f dist",
+    ),
     "the script that failed, of two": (
         [("npm run lint && npm run e2e", f"> lint\n{NO_TURBO}", 127), "npm ci", "npm run lint"],
         "npm ci && npm run lint",
@@ -146,6 +212,16 @@ NO_REMEDIES = {
     "another job": [("npm run lint", NO_TURBO, 127), "npm run docs"],
     "another viewer": [("cat -A a.txt", "cat: illegal option -- A"), "sed -n 1p a.txt"],
     "another pattern": [("ls *.go", "zsh: no matches found: *.go"), "ls docs"],
+    "help": [("./get --stat", WRONG_FLAG), "./get --help"],
+    "another branch": [
+        ("git checkout main", "fatal: 'main' is already used by worktree at '/a'"),
+        "git checkout -b docs origin/main",
+    ],
+    "a file left out": [("git add a dist && git commit", IGNORED), "git add a && git commit"],
+    "the network coming back": [("git fetch", NO_HOST), "git fetch --prune"],
+    "staging meanwhile": [("git push", NO_HOST), "git add a.txt", "git push"],
+    "a formatter, for a wrong name": [("tsc", UNKNOWN_NAME), "npm run format", "tsc"],
+    "a folder, for a wrong name": [("tsc", UNKNOWN_NAME), "mkdir out", "tsc"],
     "a retry": [("./migrate", NO_URL), "./migrate"],
     "a louder retry": [("pytest", TESTS_FAIL), ("pytest -v", TESTS_PASS, 0)],
     "a stash": [("tsc", UNKNOWN_NAME), "git stash", "tsc", "git stash pop"],
@@ -261,6 +337,38 @@ def test_the_briefing_is_short_and_puts_the_commonest_mistake_first(store):
     lines = [row[0] for row in store.execute("SELECT line FROM reflect_briefing")]
     assert "DATABASE_URL=dev.db ./migrate" in lines[1]
     assert 2 < len(lines) <= 4
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [("python app.py", NO_YAML), "uv add pyyaml", "python app.py"],
+        [("git push", REJECTED), "git push -f"],
+        [("pytest", TESTS_FAIL), "make build", ("pytest", TESTS_PASS, 0)],
+        [("vault run -- make", NO_URL), "make"],
+    ],
+)
+def test_what_may_suit_one_occasion_is_in_the_briefing_once_it_has_worked_again(store, runs):
+    play(store, *runs)
+    assert len(known(store, runs[0][1])) == 1
+    assert rows(store, "SELECT * FROM reflect_briefing") == []
+    play(store, *runs, conversation="second")
+    assert rows(store, "SELECT * FROM reflect_briefing") != []
+
+
+def test_removing_a_path_is_offered_only_for_an_error_about_it(store):
+    def stray(folder):
+        return f"{folder}/a.ts(1,1): error TS2304: Cannot find name 'port'.\n"
+
+    play(store, ("tsc", stray("tmp/first")), "rm -rf tmp/first", "tsc")
+    assert known(store, stray("tmp/first")) == ["rm -rf tmp/first && tsc"]
+    assert known(store, stray("tmp/second")) == []
+
+
+def test_a_long_error_loses_its_paths_before_its_reason(store):
+    error = REJECTED.replace("main", "someone/a-branch-with-a-very-long-name")
+    play(store, ("git push", error), "git pull --rebase", "git push")
+    assert "(fetch first)" in rows(store, "SELECT line FROM reflect_briefing")[1]["line"]
 
 
 def test_incidents_expire_and_passes_are_dropped(store):
