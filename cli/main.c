@@ -2,7 +2,7 @@
 #include "base/arena.h"
 #include "base/version.h"
 #include "command.h"
-#include "host/store.h"
+#include "host/memory.h"
 #include "options.h"
 
 #include <errno.h>
@@ -94,7 +94,7 @@ static const struct command *find_command(const char *name) {
 }
 
 int main(int count, char **words) {
-    store_tune_library();
+    memory_set_up();
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

@@ -23,13 +23,6 @@ enum {
     STEPS_BETWEEN_CHECKS = 500,
 };
 
-void store_tune_library(void) {
-    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    /* Else each temporary table starts by allocating and touching 20 pages. */
-    sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
-}
-
 static int64_t milliseconds_on(clockid_t clock) {
     struct timespec now = {0};
     clock_gettime(clock, &now);

@@ -32,9 +32,6 @@ struct store {
     size_t work_input_size;
 };
 
-/* Call first in main. */
-void store_tune_library(void);
-
 int64_t monotonic_milliseconds(void);
 
 /* Opens an existing file, or with NULL a database in memory. Reads nothing yet. The struct must

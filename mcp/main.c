@@ -1,5 +1,6 @@
 /* reflect-mcp: reads one message a line from stdin, and waits on evaluators in the same loop. */
 #include "base/version.h"
+#include "host/memory.h"
 #include "host/trust.h"
 #include "protocol.h"
 #include "stop.h"
@@ -138,7 +139,7 @@ int main(int count, char **words) {
                     is_help ? stdout : stderr);
         return is_help ? 0 : 2;
     }
-    store_tune_library();
+    memory_set_up();
     struct server server = {0};
     int stop = stop_on_signals();
     project_name(&server.project, has_project ? words[2] : "");

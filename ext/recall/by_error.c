@@ -84,12 +84,13 @@ static int find_by_fingerprint(const struct finder *finder, struct known_lesson 
     return code;
 }
 
-/* Lessons whose text quotes the error, and those whose error cue is a part of its message. */
+/* Lessons whose text quotes the error, and those whose error cue is a part of its message. The
+ * + keeps FTS5 from reading its index backwards, which is slower. */
 static int find_by_quote(const struct finder *finder, struct known_lesson match) {
     static const char sql[] =
         "SELECT r.seq, found.part FROM (SELECT * FROM (SELECT rowid AS seq, NULL AS part"
         "  FROM reflections_fts WHERE reflections_fts MATCH ?1"
-        "  ORDER BY rowid DESC LIMIT 50)"
+        "  ORDER BY +rowid DESC LIMIT 50)"
         " UNION ALL SELECT seq, message FROM lesson_cues c CROSS JOIN lesson_errors e"
         "  ON fingerprint = value CROSS JOIN reflections o ON o.id = e.lesson_id"
         "  WHERE kind = 'error' AND is_set AND instr(lower(?3), lower(message))) found"
