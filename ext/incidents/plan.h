@@ -52,7 +52,7 @@ struct plan {
     struct buffer seen;     /* incidents */
     struct buffer shown;    /* lessons */
     int64_t invited;        /* an incident, or 0 */
-    struct buffer mistakes; /* the rest are described in remedies/mistakes.c */
+    struct buffer mistakes; /* the rest are described in remedies/learning.c */
     struct buffer open_mistakes;
     struct buffer remedies;
 };

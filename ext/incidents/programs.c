@@ -148,7 +148,7 @@ const char *const viewers[] = {
     "printf",       "reflect",
     "reflect-mcp",  "git stash",
     "git cat-file", "gh pr",
-    NULL,
+    "kubectl get",  NULL,
 };
 
 const char gh_actions[] = "create edit merge close reopen comment review ready checkout rerun";

@@ -293,7 +293,7 @@ static struct change compare_arguments(const struct comparison *comparison) {
                    step_narrows(&comparison->tried->step, &comparison->failed->step);
     return (struct change){.is_same_job = !may_choose && !narrows,
                            .hash = hash,
-                           .is_only_options = true,
+                           .only_adds = true,
                            .is_particular = added.forces};
 }
 
@@ -422,7 +422,7 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     change.has_new_setting =
         is_aligned && (added.options + added.operands > dropped.options + dropped.operands ||
                        (added.operand && strchr(added.operand, '/')));
-    change.is_only_options &= !dropped.hash && !added.hash;
+    change.only_adds &= !dropped.hash && !added.hash;
     /* A launcher that started, and was then left out, may have been there for a reason. */
     change.is_particular |= is_aligned && dropped.operands > added.operands &&
                             !mistake->is_misuse && !mistake->is_missing;
@@ -435,7 +435,7 @@ struct change change_between(struct arena *arena, const struct mistake *mistake,
     }
     /* A viewer passes whatever it is given, so it must keep all that the error does not blame. */
     bool adds_what_lacked =
-        change.is_only_options && !has_listed_token(span_of(mistake->error), "option flag");
+        change.only_adds && !has_listed_token(span_of(mistake->error), "option flag");
     change.is_same_job &=
         failed->role == ROLE_RUNS || change.is_blamed || !change.hash || adds_what_lacked;
     return change;

@@ -137,3 +137,13 @@ const char *job_text(struct arena *arena, const char *before, const struct job *
     const char *whole = arena_take(arena, &text).data;
     return whole ? whole : "";
 }
+
+const char *job_entry(struct arena *arena, const struct job *cd) {
+    const char *entry = arena_printf(arena, "%s && ", job_text(arena, "", cd));
+    return entry ? entry : "";
+}
+
+const char *hash_text(struct arena *arena, uint64_t hash) {
+    const char *text = arena_printf(arena, "%016llx", (unsigned long long)hash);
+    return text ? text : "";
+}

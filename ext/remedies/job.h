@@ -40,3 +40,9 @@ const char *job_text(struct arena *arena, const char *before, const struct job *
 void job_drop_files(struct job *job, const char *instead);
 
 bool job_has_word(const struct job *job, const char *word);
+
+/* "cd FOLDER && ", for a job that enters a folder. Never NULL. */
+const char *job_entry(struct arena *arena, const struct job *cd);
+
+/* In hex. Never NULL. */
+const char *hash_text(struct arena *arena, uint64_t hash);

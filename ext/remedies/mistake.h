@@ -1,7 +1,12 @@
 /* An error that a conversation has met, while its next commands are watched for a remedy. */
 #pragma once
 
+#include "base/json.h"
+#include "incidents/plan.h"
 #include "remedies/job.h"
+
+/* Of one command line. */
+enum { MOST_PARTS = 32 };
 
 /* Absent text is "". */
 struct mistake {
@@ -25,6 +30,7 @@ struct mistake {
     const char *pending_fix;
     const char *pending_failed;
     int is_pending_general;
+    int is_pending_change;
 
     int run; /* the last that showed the error */
     int incident;
@@ -37,12 +43,26 @@ struct mistake {
     int is_edited; /* files have changed since the last run that showed the error */
 };
 
+static inline struct arena *plan_arena(const struct plan *plan) {
+    return plan->lookup->search.arena;
+}
+
+/* False when the command that met the error is not worth watching. */
+bool mistake_open(const struct plan *plan, const struct run_error *cause, struct mistake *mistake);
+
+/* Adds it to the plan's open mistakes, in the form that mistake_from reads. */
+void mistake_keep_open(struct plan *plan, const struct mistake *mistake);
+struct mistake mistake_from(const struct json *object);
+
+/* Whether the fault is in what is installed or set, and not in the code. */
+bool mistake_is_of_surroundings(const struct mistake *mistake);
+
 /* How a later command differs from the one that failed. */
 struct change {
     bool is_same_job;
     bool is_blamed; /* the error names what was changed, so an edit in between did not fix it */
     uint64_t hash;  /* 0 for the same command */
-    bool is_only_options;
+    bool only_adds; /* the same program, with more arguments */
     bool has_new_setting; /* a launcher, a variable or a path to the program was added */
     bool is_particular;   /* it may suit only one occasion, as a corrected path does */
 };

@@ -22,7 +22,8 @@ static const char preparing_tokens[] =
     "killall clean prune venv use link approve fmt gofmt format fix write deps create createdb";
 static const char checking_tokens[] =
     "test tests runtests pytest spec lint check typecheck vet verify bench e2e show list ls view "
-    "info status version help why tasks doctor search outdated audit curl wget sleep lsof env open";
+    "info status version help why tasks doctor search outdated audit curl wget sleep lsof env "
+    "ps logs inspect describe images whoami";
 static const char layout_tokens[] = "formatted formatter formatting reformatted reformat";
 static const char file_programs[] = "mkdir touch rm rmdir cp mv ln chmod";
 static const char interpreters[] = "python node perl ruby php patch ed ex vim";
@@ -30,7 +31,7 @@ static const char interpreters[] = "python node perl ruby php patch ed ex vim";
 /* Subcommands of git that change files, and those that can put a failed git command right. */
 static const char git_edits[] = "stash checkout switch restore reset revert apply am cherry-pick "
                                 "pull merge rebase clean mv rm";
-static const char git_preparations[] = "pull fetch rebase config init remote";
+static const char git_preparations[] = "pull fetch rebase init";
 
 static struct span program_name(const struct job *job) {
     return program_of(job->words[job->program]);
@@ -115,12 +116,18 @@ static bool git_step_helps(const struct mistake *mistake, const struct job *fail
                            const struct job *step) {
     bool wants_staging = has_listed_token(span_of(mistake->error),
                                           "added staged unstaged untracked unmerged conflicts");
+    const char *last_word = step->words[step->count - 1];
+    const char *before_last = step->words[step->count - 1 - (step->count > 1)];
+    bool sets_config = is_git(step, "config") && *last_word != '-' && *before_last != '-' &&
+                       strcmp(before_last, "config") != 0;
+    bool sets_remote =
+        is_git(step, "remote") && (job_has_word(step, "add") || job_has_word(step, "set-url"));
     return is_git(step, "submodule lfs") ||
-           (is_for_git(failed) &&
-            (is_git(step, git_preparations) || (wants_staging && is_git(step, "add")) ||
-             (span_is(program_name(failed), "gh") && is_git(step, "push")) ||
-             (span_is(program_name(step), "gh") && job_has_word(step, "auth") &&
-              !job_has_word(step, "status"))));
+           (is_for_git(failed) && (is_git(step, git_preparations) || sets_config || sets_remote ||
+                                   (wants_staging && is_git(step, "add")) ||
+                                   (span_is(program_name(failed), "gh") && is_git(step, "push")) ||
+                                   (span_is(program_name(step), "gh") &&
+                                    job_has_word(step, "auth") && !job_has_word(step, "status"))));
 }
 
 static bool rewrites_code(const struct job *step) {
@@ -179,9 +186,11 @@ static uint64_t hash_of(const struct job *step) {
     return hash;
 }
 
-/* Removing one path, or adding a dependency to the project, is seldom needed a second time. */
-static bool is_particular(const struct job *step) {
-    return (job_cleans_up(step) && strchr(step->words[step->count - 1], '/')) ||
+/* Removing one path, or adding a dependency to the project, is seldom needed a second time. An
+ * unknown program that is not the project's own may only have looked at something. */
+static bool is_particular(const struct job *step, int kind) {
+    return (kind == STEP_UNKNOWN && !strchr(step->words[step->program], '/')) ||
+           (job_cleans_up(step) && strchr(step->words[step->count - 1], '/')) ||
            (!is_for_git(step) && says(step, "add get require") && !says(step, "install"));
 }
 
@@ -210,7 +219,7 @@ void steps_note(struct arena *arena, struct mistake *mistake, const struct job *
     }
     job_add_text(&buffer, &shown, NULL);
     struct span text = arena_take(arena, &buffer);
-    buffer_printf(&buffer, "%c%c%016llx", kind, is_particular(step) ? '!' : ' ',
+    buffer_printf(&buffer, "%c%c%016llx", kind, is_particular(step, kind) ? '!' : ' ',
                   (unsigned long long)hash_of(&shown));
     const char *mark = arena_take(arena, &buffer).data;
     if (list_has(mistake->done, '\n', text) || strstr(mistake->steps, mark)) {

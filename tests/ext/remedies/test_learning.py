@@ -222,6 +222,15 @@ NO_REMEDIES = {
     "staging meanwhile": [("git push", NO_HOST), "git add a.txt", "git push"],
     "a formatter, for a wrong name": [("tsc", UNKNOWN_NAME), "npm run format", "tsc"],
     "a folder, for a wrong name": [("tsc", UNKNOWN_NAME), "mkdir out", "tsc"],
+    "looking at the remote": [("git push", REJECTED), "git remote -v", "git push"],
+    "reading a setting": [("git push", REJECTED), "git config --get user.name", "git push"],
+    "looking at containers": [("./migrate", NO_URL), "docker ps", "kubectl get pods", "./migrate"],
+    "a form that never passed": [
+        ("pytest", "bash: pytest: command not found", 127),
+        ("uv run pytest", TESTS_FAIL),
+        "sed -i s/1/2/ ledger.py",
+        ("pytest", TESTS_PASS, 0),
+    ],
     "a retry": [("./migrate", NO_URL), "./migrate"],
     "a louder retry": [("pytest", TESTS_FAIL), ("pytest -v", TESTS_PASS, 0)],
     "a stash": [("tsc", UNKNOWN_NAME), "git stash", "tsc", "git stash pop"],
@@ -345,6 +354,7 @@ def test_the_briefing_is_short_and_puts_the_commonest_mistake_first(store):
         [("python app.py", NO_YAML), "uv add pyyaml", "python app.py"],
         [("git push", REJECTED), "git push -f"],
         [("pytest", TESTS_FAIL), "make build", ("pytest", TESTS_PASS, 0)],
+        [("./migrate", NO_URL), "open -a Postgres", "./migrate"],
         [("vault run -- make", NO_URL), "make"],
     ],
 )
@@ -363,6 +373,13 @@ def test_removing_a_path_is_offered_only_for_an_error_about_it(store):
     play(store, ("tsc", stray("tmp/first")), "rm -rf tmp/first", "tsc")
     assert known(store, stray("tmp/first")) == ["rm -rf tmp/first && tsc"]
     assert known(store, stray("tmp/second")) == []
+
+
+def test_leaving_out_a_cd_says_where_the_shell_was(store):
+    insert = "INSERT INTO runs (command, output, exit_code, directory) VALUES (?, ?, ?, 'api')"
+    store.execute(insert, ("cd api && make", "bash: cd: api: No such file or directory", 1))
+    store.execute(insert, ("make", "", 0))
+    assert fixes(store) == ["make # the shell was already in api"]
 
 
 def test_a_long_error_loses_its_paths_before_its_reason(store):
