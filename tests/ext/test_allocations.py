@@ -100,8 +100,11 @@ CASES = {
     ),
     "evidence": case(f"SELECT reflect_evidence({quoted(MISSING)}, 'Declare tomli')"),
     "personal": case("SELECT reflect_use_personal('/none.db'), reflect_personal_fault()"),
-    "cue values": case("SELECT * FROM reflect_cue_values('guard', 'npm install')"),
-    "guards": case("SELECT reflect_mark_unguarded(), reflect_mark_guarded()", SEEDED),
+    "guards": case(
+        "SELECT reflect_mark_unguarded(), reflect_mark_guarded(),"
+        " reflect_cue_values('guard', 'npm install')",
+        SEEDED,
+    ),
     "cued": case("SELECT * FROM reflect_cued_lessons('guard', 'cd a && npm install x')", GUARDED),
     "add cue": case(f"INSERT INTO cues VALUES ('pool', 'error', {LOG})", SEEDED, stride=3),
     "remove cue": case("DELETE FROM cues WHERE kind = 'guard'", GUARDED, stride=3),
