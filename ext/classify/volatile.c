@@ -78,11 +78,21 @@ static bool follows_count(struct span after) {
            is_one_of(span_head(after, run_of(after, ascii_is_alnum)), words, COUNT_OF(words));
 }
 
+/* Any plural makes a count of a number that opens a clause, as in "3 migrations are pending".
+ * Elsewhere the number may be the point: "takes 2 arguments". */
+static bool opens_with_count(struct span before, struct span after) {
+    bool opens = !before.size || span_ends(before, ": ") || span_ends(before, "Found ") ||
+                 span_ends(before, " have ");
+    size_t size = span_take(&after, " ") ? run_of(after, ascii_is_alnum) : 0;
+    return opens && size > strlen("was") && after.data[size - 1] == 's';
+}
+
 /* A count with its noun, which changes between singular and plural. */
 static size_t count_size(struct span before, struct span text) {
     struct span rest = text;
     bool stands_alone = !before.size || span_ends(before, " ") || span_ends(before, "(");
-    if (!stands_alone || !take_digits(&rest) || !follows_count(rest)) {
+    if (!stands_alone || !take_digits(&rest) ||
+        !(follows_count(rest) || opens_with_count(before, rest))) {
         return 0;
     }
     span_take(&rest, " previous");

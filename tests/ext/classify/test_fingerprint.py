@@ -1,7 +1,7 @@
 """Which errors reflect_fingerprint takes for the same."""
 
 import pytest
-from support import value
+from support import failure, learn, value
 
 UNWRAP = "called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }"
 
@@ -52,6 +52,8 @@ def fingerprint(db, message, code=None, test=None, evaluator="auto"):
         ("gave up after {}", "1.52s", "980ms"),
         ("gave up after {}", "1m30.2s", "12 seconds"),
         ("AssertionError: took {}", "1.52s", "1.7s"),
+        ("could not compile `shop` due to {}", "1 previous error", "12 previous errors"),
+        ("Error: {} migrations are pending", "3", "12"),
         ("unused variable {}", "‘n’", "'n'"),
         ("a b{}c d", "\r\n   ", "\n"),
         ("{}assert 1 == 2", "AssertionError: ", "E   "),
@@ -73,6 +75,7 @@ def test_what_varies_between_runs_is_ignored(db, template, first, second):
         ("assert '{}' == ''", "2026-03-14", "2026-03-15"),
         ("assert '{}' == ''", "12:30:00", "13:45:00"),
         ("server answered {}", "404", "500"),
+        ("this function takes {} arguments", "2", "3"),
         ("connect ECONNREFUSED 127.0.0.1:{}", "5432", "6379"),
         ("connect to db.example.com:{} failed", "5432", "6379"),
         ("no file /tmp/run1/{}", "a.toml", "b.toml"),
@@ -148,3 +151,10 @@ def test_stored_fingerprints_stay_valid(db):
     """Stores hold these keys, so a change here needs a migration."""
     assert fingerprint(db, UNWRAP) == "64a8e5a74ca310c7"
     assert fingerprint(db, None) is None
+
+
+def test_a_lesson_whose_fingerprint_took_in_a_count_is_found_for_any_count(store):
+    signals = failure("Error: 3 migrations are pending", fingerprint="0123456789abcdef")
+    learn(store, "Run the migrations first", signals=signals)
+    tied = value(store, "SELECT fingerprint FROM lesson_errors")
+    assert tied == fingerprint(store, "Error: 12 migrations are pending")
