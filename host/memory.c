@@ -1,6 +1,6 @@
 /* Every hook parses the schema into ten thousand small blocks and frees them again, which with
- * malloc is over a tenth of its time. So small blocks are cut from slabs, and a freed one waits in the
- * list for its size. Slabs are never given back. */
+ * malloc is over a tenth of its time. So small blocks are cut from slabs, and a freed one waits in
+ * the list for its size. Slabs are never given back. */
 #include "host/memory.h"
 
 #include "base/sqlite.h"
@@ -21,7 +21,7 @@ enum { LARGEST_SMALL = 512 };
 #endif
 
 struct block {
-    int64_t size; /* of what follows, a multiple of STEP */
+    int64_t size;            /* of what follows, a multiple of STEP */
     struct block *next_free; /* where the caller's bytes begin */
 };
 
@@ -110,6 +110,7 @@ void memory_set_up(void) {
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, LARGEST_JOURNAL_IN_MEMORY);
     /* Else each temporary table starts by allocating and touching 20 pages. */
     sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
-    sqlite3_mem_methods methods = {allocate, release, reallocate, size_of, round_up, .xInit = start};
+    sqlite3_mem_methods methods = {allocate, release,  reallocate,
+                                   size_of,  round_up, .xInit = start};
     sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
 }
