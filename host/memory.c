@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEP = 8, SLAB_SIZE = 32 * 1024, LARGEST_JOURNAL_IN_MEMORY = 256 * 1024 };
+enum { STEP = 8, SLAB_SIZE = 32 * 1024 };
 
 #ifndef __has_feature
 #define __has_feature(name) 0
@@ -106,11 +106,13 @@ static int start(void *unused) {
 void memory_set_up(void) {
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    /* Else recording a failure copies the pages that it changes to a temporary file. */
-    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, LARGEST_JOURNAL_IN_MEMORY);
     /* Else each temporary table starts by allocating and touching 20 pages. */
     sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
-    sqlite3_mem_methods methods = {allocate, release,  reallocate,
-                                   size_of,  round_up, .xInit = start};
+    sqlite3_mem_methods methods = {.xMalloc = allocate,
+                                   .xFree = release,
+                                   .xRealloc = reallocate,
+                                   .xSize = size_of,
+                                   .xRoundup = round_up,
+                                   .xInit = start};
     sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
 }
