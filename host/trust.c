@@ -102,7 +102,6 @@ void trust_keep_refusal(struct workspace *workspace) {
 /* The notice leaves out the store's path, which is the project's own text. */
 bool trust_allows_hook(struct workspace *workspace, struct buffer *notice) {
     struct error ignored;
-    workspace->migrates_in_background = true;
     if (trust_holds(workspace)) {
         if (workspace->place.store_is_steered_outside &&
             !has_record(&workspace->place, "trusted")) {

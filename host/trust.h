@@ -19,6 +19,5 @@ int trust_set(const struct workspace *workspace, bool is_trusted, struct error *
 void trust_keep_refusal(struct workspace *workspace);
 
 /* The hook's decision, made before it touches the store. The first refusal that has a `notice`
- * (may be NULL) appends a sentence to it. Once allowed, the workspace leaves a migration to a
- * process that outlives the hook. */
+ * (may be NULL) appends a sentence to it. */
 bool trust_allows_hook(struct workspace *workspace, struct buffer *notice);

@@ -260,8 +260,7 @@ int record_context_dropped(struct workspace *workspace, const char *conversation
     return code;
 }
 
-int record_edit(struct workspace *workspace, const char *conversation, struct error *error) {
-    (void)conversation;
+int record_edit(struct workspace *workspace, struct error *error) {
     struct question question = {.script = "sql/hook/edit_matters.sql"};
     int code = path_exists(workspace->place.store) ? read_store(workspace, ask, &question, error)
                                                    : SQLITE_OK;
@@ -273,7 +272,6 @@ int record_edit(struct workspace *workspace, const char *conversation, struct er
     return code;
 }
 
-int record_past_edit(struct store *store, const char *conversation, struct error *error) {
-    (void)conversation;
+int record_past_edit(struct store *store, struct error *error) {
     return script_visit(store, "sql/hook/edited.sql", NULL, NULL, NULL, error);
 }

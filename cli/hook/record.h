@@ -39,9 +39,9 @@ int record_context_dropped(struct workspace *workspace, const char *conversation
                            struct error *error);
 
 /* A file was edited, so the next pass may owe nothing to the commands before it. */
-int record_edit(struct workspace *workspace, const char *conversation, struct error *error);
+int record_edit(struct workspace *workspace, struct error *error);
 
 /* The same for history, inside the caller's transaction. Nothing is shown, voted on or invited. */
 int record_past_command(struct store *store, const struct finished_command *command,
                         struct error *error);
-int record_past_edit(struct store *store, const char *conversation, struct error *error);
+int record_past_edit(struct store *store, struct error *error);

@@ -143,9 +143,7 @@ static int after_edit(struct response *response) {
          i++) {
         code = remind_of(response, span_of(event->files[i]));
     }
-    return code == SQLITE_OK
-               ? record_edit(response->workspace, event->conversation, response->error)
-               : code;
+    return code == SQLITE_OK ? record_edit(response->workspace, response->error) : code;
 }
 
 /* The events with no script here have theirs in hook/record.c. */
@@ -197,6 +195,7 @@ int hook_respond(struct arena *arena, struct workspace *workspace, const struct 
     };
     workspace->patience_ms = LOCK_PATIENCE_MS;
     int code = workspace_load(workspace, event->directory, error);
+    workspace->migrates_in_background = true;
     if (code == SQLITE_OK && is_ours_to_answer(arena, &response, is_borrowed)) {
         code = owes_briefing(&response) ? record_start(workspace, text, error) : code;
         code = code == SQLITE_OK ? responses[event->kind].respond(&response) : code;

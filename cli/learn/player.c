@@ -37,8 +37,7 @@ static int write_step(struct player *player, struct store *store,
         return code;
     }
     bool is_edit = !step->output.data;
-    code = is_edit ? record_past_edit(store, step->conversation, error)
-                   : record_past_command(store, step, error);
+    code = is_edit ? record_past_edit(store, error) : record_past_command(store, step, error);
     /* One odd step, such as one with a bad date, must not stop the rest. */
     if (code == SQLITE_ERROR || code == SQLITE_TOOBIG || code == SQLITE_MISMATCH) {
         player->refused_steps++;
