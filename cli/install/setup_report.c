@@ -1,5 +1,6 @@
 /* What `reflect install` and `reflect uninstall` print. */
 #include "base/utf8.h"
+#include "host/files.h"
 #include "install/setup.h"
 
 static const struct {
@@ -57,10 +58,15 @@ static void add_line(struct buffer *out, const char *label, const char *text) {
     }
 }
 
-static void add_next_steps(const struct setup *setup, struct buffer *out) {
+static void add_next_steps(struct setup *setup, struct buffer *out) {
     if (setup->scope == SCOPE_PROJECT && strchr(setup->programs.hook, '/')) {
         buffer_add_text(out, "The files name this machine's path. Before you commit them, put that "
                              "folder on the PATH and run this again.\n");
+    } else if (setup->scope == SCOPE_PROJECT) {
+        /* It may be there only inside a virtual environment, and the hooks would fail silently. */
+        struct arena *arena = &setup->place.arena;
+        add_line(out, "Start the agent with this folder on its PATH:",
+                 path_parent(arena, program_on_path(arena, setup->programs.hook)));
     }
     buffer_add_text(out, "\n`reflect learn` fills the memory from this project's past "
                          "conversations.\n"

@@ -60,7 +60,9 @@ def test_a_project_gets_the_bare_names_when_the_path_leads_to_these_programs(pro
     assert "this machine's path" in reflect_in(project, "install", "--agent", "claude-code")
     launcher.unlink()
     launcher.symlink_to(CLI)
-    assert "this machine's path" not in reflect_in(project, "install", "--agent", "claude-code")
+    said = reflect_in(project, "install", "--agent", "claude-code")
+    assert "this machine's path" not in said
+    assert f"on its PATH: {launcher.parent}\n" in said
     [command] = hook_commands(project / ".claude/settings.json")
     assert command.startswith("reflect hook ")
     assert load(project / ".mcp.json")["mcpServers"]["reflect"]["command"] == "reflect-mcp"
