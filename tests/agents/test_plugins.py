@@ -14,11 +14,10 @@ ERROR = "ModuleNotFoundError: No module named 'yamlx'"
 TOOL_PREFIXES = {"claude-code": "mcp__plugin_reflect_reflect__", "gemini": "mcp_reflect_"}
 
 
-@pytest.fixture(params=[ClaudeCode, Gemini], ids=lambda kind: kind.name)
-def agent(request, tmp_path):
-    agent = request.param(tmp_path)
-    plugin = shutil.copytree(DIST / f"plugins/{agent.name}-{HERE}", tmp_path / "my plugin")
-    if request.param is ClaudeCode:
+def with_plugin(kind, folder):
+    agent = kind(folder)
+    plugin = shutil.copytree(DIST / f"plugins/{agent.name}-{HERE}", folder / "my plugin")
+    if kind is ClaudeCode:
         agent.command("plugin", "validate", plugin)
         agent.command("plugin", "marketplace", "add", plugin)
         agent.command("plugin", "install", "reflect@sqlite-reflect")
@@ -27,7 +26,9 @@ def agent(request, tmp_path):
     return agent
 
 
-def test_the_plugin_brings_the_server_and_the_hooks(agent):
+@pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
+def test_the_plugin_brings_the_server_and_the_hooks(kind, tmp_path):
+    agent = with_plugin(kind, tmp_path)
     store = Call(
         f"{TOOL_PREFIXES[agent.name]}store_reflection",
         {"task": "report", "critique": "", "lesson": LESSON, "outcome": "failure", "error": ERROR},
@@ -37,7 +38,9 @@ def test_the_plugin_brings_the_server_and_the_hooks(agent):
     assert (heard[0].count(LESSON), heard[1].count(LESSON)) == (0, 1)
 
 
-def test_with_an_install_too_nothing_counts_twice(agent):
+@pytest.mark.parametrize("kind", [ClaudeCode, Gemini])
+def test_with_an_install_too_nothing_counts_twice(kind, tmp_path):
+    agent = with_plugin(kind, tmp_path)
     agent.reflect("install", "--agent", agent.name)
     agent.reflect("add", "--task", "report", "--lesson", LESSON, "--error", ERROR)
     heard = agent.converse("Go on", agent.shell(FAILING))
