@@ -127,6 +127,12 @@ void read_output_file(struct arena *arena, const char *path, struct finished_com
     command->is_cut = !text.data || !is_whole;
 }
 
+void mark_end_as_lost(struct arena *arena, struct finished_command *command) {
+    struct span kept = command->output;
+    kept.size -= last_line(kept).size;
+    command->output = span_of(arena_printf(arena, "%.*s[truncated]", SPAN_FORMAT(kept)));
+}
+
 const struct json *find_recent_record(struct arena *arena, const struct json *payload,
                                       size_t within_bytes, const char *text, const char *other) {
     bool is_whole = false;

@@ -34,6 +34,9 @@ struct span read_file_end(struct arena *arena, const char *path, size_t limit, b
  * whole, the command counts as cut. */
 void read_output_file(struct arena *arena, const char *path, struct finished_command *command);
 
+/* For output that breaks off early, whose last lines must not be taken for the reason it failed. */
+void mark_end_as_lost(struct arena *arena, struct finished_command *command);
+
 /* The last line near the end of the payload's transcript that holds both texts, or NULL. */
 const struct json *find_recent_record(struct arena *arena, const struct json *payload,
                                       size_t within_bytes, const char *text, const char *other);

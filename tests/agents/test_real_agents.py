@@ -135,7 +135,7 @@ def test_claude_code_with_long_and_background_output_then_resumed_and_compacted(
     agent.reflect("add", "It is vendored", "--error", "No module named 'ledgerlib'")
     heard = agent.converse(
         "print it",
-        agent.shell(f"(seq 9000; {REPORT}) 2>&1 | cat"),
+        agent.shell(f"(seq -f %099g 450; {REPORT}) 2>&1 | cat"),
         agent.shell(BUILD, run_in_background=True, description="Build it"),
         pause_until(agent, "It is vendored"),
     )
@@ -150,6 +150,24 @@ def test_claude_code_with_long_and_background_output_then_resumed_and_compacted(
     heard = agent.converse("go on", agent.shell(REPORT), options=["--continue"])
     assert heard[0].count(ALWAYS) == 1
     assert 1 in arrivals(heard, LESSON)
+
+
+def test_claude_code_reports_a_failure_before_diff_as_a_success(tmp_path):
+    agent = with_lessons(ClaudeCode, tmp_path)
+    heard = agent.converse("print it", agent.shell(f"{REPORT} && diff build.py build.py"))
+    assert arrivals(heard, LESSON) == [1]
+    assert value(agent, "SELECT exit_code FROM runs") == 1
+
+
+@pytest.mark.parametrize("kind", [Gemini, Copilot])
+def test_long_output_is_read_by_the_hook_and_from_the_transcript(kind, tmp_path):
+    agent = with_lessons(kind, tmp_path)
+    heard = agent.converse("print it", agent.shell(f"(seq -f %099g 600; {REPORT}) 2>&1"))
+    assert arrivals(heard, LESSON) == [1]
+    agent.environment["REFLECT_DB"] = str(tmp_path / "new.db")
+    agent.reflect("learn")
+    kept = ERROR if kind is Gemini else "[truncated]"  # Copilot has removed its file by now
+    assert value(agent, "SELECT message FROM incidents") == kept
 
 
 def test_codex_gives_the_whole_of_a_slow_command(tmp_path):

@@ -11,6 +11,9 @@ static void read_success(struct arena *arena, const struct json *response,
     }
     /* Bare text comes from Codex, which can load Claude Code's plugins. */
     command->ending.has_exit_code = json_has_type(response, JSON_OBJECT);
+    /* When the line ends in `grep`, `diff` or the like, exit code 1 is reported as a success,
+     * whichever of its commands gave it. */
+    command->ending.exit_code = member_text(response, "returnCodeInterpretation").size > 0;
     read_streams(arena, response, command);
     const char *file = member_text(response, "persistedOutputPath").data;
     command->is_cut = !command->ending.has_exit_code;
@@ -30,9 +33,7 @@ static void read_failure(struct arena *arena, struct span text, struct finished_
     /* Before it takes out the middle, it drops all that follows a limit, in mid-line. */
     if (command->output.data && span_take_int(&count, &removed) &&
         (size_t)removed + text.size >= LONGEST_KEPT_OUTPUT) {
-        struct span kept = command->output;
-        kept.size -= last_line(kept).size;
-        command->output = span_of(arena_printf(arena, "%.*s[truncated]", SPAN_FORMAT(kept)));
+        mark_end_as_lost(arena, command);
     }
 }
 

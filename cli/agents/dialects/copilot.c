@@ -17,6 +17,10 @@ static void read_text(struct arena *arena, struct span text, struct finished_com
     if (span_starts(text, "Output too large to read at once")) {
         read_output_file(arena, arena_copy(arena, text_between(text, " Saved to: ", "\n")),
                          command);
+        if (command->output.data == text.data) { /* Copilot removes the file when it exits */
+            command->output = span_trim_end(command->output);
+            mark_end_as_lost(arena, command);
+        }
     }
 }
 

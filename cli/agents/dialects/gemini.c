@@ -112,6 +112,18 @@ static void read_head(struct transcript *transcript, const struct json *record) 
                         member_text(record, "startTime").data);
 }
 
+/* Of a long result a transcript has both ends, under a line that names a file with the whole. */
+static void read_kept_text(struct arena *arena, struct span text, struct finished_command *step) {
+    struct finished_command whole = {0};
+    if (span_starts(text, "Output too large.")) {
+        read_output_file(arena, arena_copy(arena, text_between(text, " see: ", "\n")), &whole);
+        span_take_until(&text, '\n');
+        text = whole.is_cut ? text : whole.output;
+    }
+    read_text(span_head(text, span_find(text, "\n\n<hook_context>")), step);
+    step->is_cut |= whole.is_cut;
+}
+
 /* A message is written again whenever it changes, so a call may come more than once. */
 static void read_message(struct transcript *transcript, const struct json *message) {
     for (const struct json *call = json_items(json_member(message, "toolCalls")); call;
@@ -124,7 +136,7 @@ static void read_message(struct transcript *transcript, const struct json *messa
             struct span text = member_text(
                 json_member(json_member(result, "functionResponse"), "response"), "output");
             read_arguments(&transcript->record_arena, json_member(call, "args"), &step);
-            read_text(span_head(text, span_find(text, "\n\n<hook_context>")), &step);
+            read_kept_text(&transcript->record_arena, text, &step);
         }
         if (step.command.size || (result && tools_include(GEMINI_EDIT_TOOLS, tool))) {
             transcript_add(transcript, &step);

@@ -68,6 +68,16 @@ def test_a_failure_that_lost_its_end_is_no_error_of_a_passing_test(project):
     assert agent.query("SELECT message FROM incidents WHERE message LIKE '%PASSED%'") == []
 
 
+def test_an_exit_code_that_claude_code_explains_away_is_no_pass(project):
+    agent, line = Agent(project), "pytest && diff want got"
+    assert LESSON in agent.ran(line, FAILS, 1)
+    payload = agent.command_payload(line, "", 0)
+    payload["tool_response"]["returnCodeInterpretation"] = "Files differ"
+    agent.send(payload)
+    assert agent.query("SELECT exit_code FROM runs") == [{"exit_code": 1}] * 2
+    assert (closed(agent), votes(agent)) == (0, [0, 0])
+
+
 @pytest.mark.parametrize("is_there", [True, False])
 def test_output_that_was_put_in_a_file_is_read_there(project, is_there):
     path = project.parent / "output.txt"

@@ -267,6 +267,22 @@ def test_codexs_older_transcripts_have_only_the_models_calls(project):
     ]
 
 
+@pytest.mark.parametrize("is_there", [True, False])
+def test_long_output_of_gemini_is_read_from_its_file_or_its_ends(project, is_there):
+    def result(middle):
+        return f"Output: {middle}\n{log('python/missing')}\nExit Code: 1"
+
+    path = project.parent / "whole.txt"
+    if is_there:
+        write(path, result(log("python/plain")))
+    text = f"Output too large. For full output see: {path}\n{result('...')}"
+    call = {"id": "c", "name": "run_shell_command", "args": {"command": "python3 app.py"}}
+    call["result"] = [{"functionResponse": {"response": {"output": text}}}]
+    head = transcript("gemini", project).splitlines()[0]
+    learn(project, write(project.parent / "past", f"{head}\n{json.dumps({'toolCalls': [call]})}"))
+    assert Agent(project).value("SELECT count(*) FROM incidents") == 1 + is_there
+
+
 def test_a_background_command_ends_at_its_notification(project):
     output = write(project.parent / "task.output", log("tsc/plain"))
     call, result = map(
