@@ -131,6 +131,9 @@ static struct parser *offer(struct log_reader *reader, struct line *line) {
         return engine_read_line(reader->fallback, line) ? reader->fallback : taker;
     }
     if (reader->fallback->block.entry && line->body.size) {
+        /* A format that confirms a doubtful line has the same error. */
+        reader->fallback->draft.is_open &=
+            !taker->draft.is_open || taker->draft.position != reader->fallback->draft.position;
         leave(reader->fallback);
     }
     return taker;

@@ -65,9 +65,16 @@ struct span text_before(struct span text, const char *separator) {
     return span_head(text, span_find(text, separator));
 }
 
+static bool is_among(char c, const char *others) {
+    while (*others && *others != c) {
+        others++;
+    }
+    return *others;
+}
+
 bool is_word(struct span text, const char *others) {
     for (size_t i = 0; i < text.size; i++) {
-        if (!ascii_is_alnum(text.data[i]) && !strchr(others, text.data[i])) {
+        if (!ascii_is_alnum(text.data[i]) && !is_among(text.data[i], others)) {
             return false;
         }
     }
@@ -146,7 +153,7 @@ static bool has_extension(struct span path) {
 }
 
 bool looks_like_path(struct span text) {
-    if (!text.size || text.size > LONGEST_PATH || strchr("\"'`+->|#*{=:", text.data[0])) {
+    if (!text.size || text.size > LONGEST_PATH || is_among(text.data[0], "\"'`+->|#*{=:")) {
         return false;
     }
     if (has_extension(text)) {
@@ -210,7 +217,7 @@ static bool is_host(struct span file) {
 /* Steps over a word, and leaves the mark that ends it. */
 static struct span take_word(struct span *text) {
     size_t size = 0;
-    while (size < text->size && !strchr(" \t([<{\"'`=,", text->data[size])) {
+    while (size < text->size && !is_among(text->data[size], " \t([<{\"'`=,")) {
         size++;
     }
     struct span word = span_head(*text, size);
@@ -231,6 +238,10 @@ static bool follows_file(struct span rest, bool has_colon, struct place *place) 
         return found;
     }
     struct span message;
+    if (has_colon && (split_first(rest, " in line ", &message, &rest) ||
+                      split_first(rest, " at line ", &message, &rest))) {
+        return span_take_int(&rest, &place->line);
+    }
     if (has_colon && span_ends(rest, ")") && split_last(rest, " (", &message, &rest)) {
         return span_take_int(&rest, &place->line) && span_take(&rest, ":") &&
                span_take_int(&rest, &place->column);
@@ -336,7 +347,7 @@ bool read_vitest_frame(struct span text, struct place *place) {
     return take_place(&text, place);
 }
 
-bool read_java_frame(struct span text, struct place *place) {
+bool is_java_library_frame(struct span text) {
     static const char *const libraries[] = {"java.",
                                             "javax.",
                                             "jdk.",
@@ -358,12 +369,13 @@ bool read_java_frame(struct span text, struct place *place) {
                                             "com.google.common.",
                                             "com.fasterxml.",
                                             NULL};
+    return take_any(&text, LIST("at app//", "at ")) && starts_with_any(text, libraries);
+}
+
+bool read_java_frame(struct span text, struct place *place) {
     struct span method;
-    if (!span_take(&text, "at ")) {
-        return false;
-    }
-    span_take(&text, "app//");
-    return !starts_with_any(text, libraries) && split_first(text, "(", &method, &text) &&
+    return !is_java_library_frame(text) && take_any(&text, LIST("at app//", "at ")) &&
+           split_first(text, "(", &method, &text) &&
            is_word(text_before(method, " "), "._$/<>@-") && take_place(&text, place);
 }
 

@@ -60,6 +60,7 @@ bool is_library_file(struct span file);
 bool read_python_frame(struct span text, struct place *place);
 bool read_javascript_frame(struct span text, struct place *place);
 bool read_vitest_frame(struct span text, struct place *place);
+bool is_java_library_frame(struct span text);
 bool read_java_frame(struct span text, struct place *place);
 
 /* Whether the text starts as "ValueError: ...", "a.b.BadException" or "Error [CODE]: ..." do. */

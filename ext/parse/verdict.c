@@ -124,10 +124,13 @@ static bool is_sure_or_likely(const struct judgement *judgement, const struct fi
            (finding->proof <= PROOF_CRASH || finding->diagnostic.line);
 }
 
+/* A failed test says more than a summary that only counts it. */
 static bool is_placed_guess(const struct judgement *judgement, const struct finding *finding) {
+    bool is_counted = finding->diagnostic.test && any_tool_failed(judgement->log);
     return counts(judgement, finding) ||
            ((finding->diagnostic.line || finding->diagnostic.test) &&
-            !was_printed_by_test(finding) && finding->position > judgement->last_tally_at &&
+            !was_printed_by_test(finding) &&
+            (is_counted || finding->position > judgement->last_tally_at) &&
             finding->position > judgement->last_pass_at);
 }
 

@@ -1,5 +1,7 @@
 #include "parse/data/engine.h"
 
+#include "parse/data/tally.h"
+
 enum {
     LONGEST_MATCHED = 4096,
     USUAL_MESSAGE_LINES = 4,
@@ -210,7 +212,7 @@ static void continue_message(struct parser *parser, const struct captures *captu
         field_add(message, "\n", more);
     } else if (wrapped.size && block->follows_message && !is_whole) {
         field_add(message, " ", wrapped);
-    } else {
+    } else if (more.size || !captures->texts[GROUP_MORE].data) { /* an empty `more` skips a line */
         block->follows_message = false;
     }
 }
@@ -298,6 +300,13 @@ static bool is_on(const struct parser *parser, const struct line_pattern *patter
             (!patterns[ROLE_OPENS] && !patterns[ROLE_COMMAND]));
 }
 
+static void note_complaint(struct log *log, const struct line *line) {
+    if (!log->running && line->text.size <= LONGEST_COMPLAINT) {
+        log->suspect_at = log->position;
+        log->lines_after_suspect = 0;
+    }
+}
+
 static void note_line(struct parser *parser, struct line *line) {
     for (struct line_pattern *pattern = engine_candidates(parser->log, line); pattern;
          pattern = pattern->next_candidate) {
@@ -309,10 +318,8 @@ static void note_line(struct parser *parser, struct line *line) {
         if (matches(parser->log, pattern, line->text, &captures)) {
             parser->is_open |= pattern->role == ROLE_OPENS;
             parser->is_partial |= pattern->role == ROLE_STOPPED;
-            if (pattern->role == ROLE_SUSPECT && !parser->log->running &&
-                line->text.size <= LONGEST_COMPLAINT) {
-                parser->log->suspect_at = parser->log->position;
-                parser->log->lines_after_suspect = 0;
+            if (pattern->role == ROLE_SUSPECT) {
+                note_complaint(parser->log, line);
             }
             if (pattern->role == ROLE_CONTEXT) {
                 keep_context(parser, &captures);
@@ -374,6 +381,22 @@ static bool explains_block(struct parser *parser, const struct line_pattern *pat
     return true;
 }
 
+static bool take_counts(struct parser *parser, const struct line *line) {
+    struct tally tally = tally_read(span_head(line->body, LONGEST_COMPLAINT));
+    if (tally.meaning == TALLY_SUSPECT) {
+        note_complaint(parser->log, line);
+    }
+    if (tally.meaning != TALLY_PASSED && tally.meaning != TALLY_FAILED) {
+        return false;
+    }
+    struct captures captures = {.numbers[GROUP_PASSED] = tally.passed,
+                                .counts_tests = tally.passed > 0};
+    parser->block.entry = NULL;
+    close_report(parser, tally.meaning == TALLY_PASSED ? ROLE_PASSED : ROLE_FAILED, &captures,
+                 line->body);
+    return true;
+}
+
 static bool take_line(struct parser *parser, struct line_pattern *pattern, struct line *line) {
     struct captures captures = {0};
     if (!matches(parser->log, pattern, line->text, &captures)) {
@@ -383,6 +406,9 @@ static bool take_line(struct parser *parser, struct line_pattern *pattern, struc
         return (pattern->role == ROLE_FAILED_TEST && names_block(parser, &captures)) ||
                explains_block(parser, pattern, &captures) ||
                begin_diagnostic(parser, pattern, &captures);
+    }
+    if (pattern->role == ROLE_COUNTS) {
+        return take_counts(parser, line);
     }
     if (pattern->role == ROLE_IGNORE) {
         return true;

@@ -16,8 +16,8 @@ static size_t position_in(const char *const *words, struct span word) {
 enum role role_named(struct span key) {
     return (enum role)position_in(LIST("opens", "context", "suspect", "stopped", "diagnostic",
                                        "failed_test", "cause", "passed", "failed", "summary",
-                                       "unsettled", "tests_start", "ignore", "sighting", "command",
-                                       "continues", "until", "above", "heading"),
+                                       "unsettled", "counts", "tests_start", "ignore", "sighting",
+                                       "command", "continues", "until", "above", "heading"),
                                   key);
 }
 
@@ -137,7 +137,8 @@ int pattern_match(struct line_pattern *pattern, struct span text, struct capture
     for (size_t number = 1; *found && number <= pattern->group_count; number++) {
         struct span held = regex_group(pattern->regex, text, number);
         struct place place;
-        bool has_place = pattern->groups[number] == GROUP_FRAME && find_place(held, &place);
+        bool has_place = pattern->groups[number] == GROUP_FRAME &&
+                         !is_java_library_frame(span_trim_start(held)) && find_place(held, &place);
         if (pattern->groups[number] == GROUP_PLACE && held.data) {
             *found = has_place = take_place(&held, &place) && !span_has(held, ": ");
         }

@@ -19,6 +19,7 @@ enum role {
     ROLE_FAILED,
     ROLE_SUMMARY,
     ROLE_UNSETTLED,
+    ROLE_COUNTS,
     ROLE_TESTS_START,
     ROLE_IGNORE,
     /* This takes a line that belongs to no diagnostic, but names a place. */

@@ -140,6 +140,7 @@ static bool read_summary(struct parser *parser, struct span text) {
     } else if (span_starts(text, "No tests found, exiting with code ")) {
         tests_tally(parser, 0, 0, text);
         if (!span_ends(text, " 0")) {
+            draft_begin(parser, STAGE_SETUP, text);
             tool_failed(parser, text);
         }
     } else {

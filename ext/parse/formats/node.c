@@ -59,7 +59,7 @@ static bool begin_error(struct parser *parser, struct line *line) {
     return true;
 }
 
-static bool read_error(struct parser *parser, const struct line *line) {
+static bool read_error(struct parser *parser, struct line *line) {
     struct node *node = parser->state;
     struct draft *draft = &parser->draft;
     struct place place;
@@ -68,6 +68,7 @@ static bool read_error(struct parser *parser, const struct line *line) {
             draft_ascend(draft, &place);
             draft->is_open |= draft->mention == MENTION_NONE;
         }
+        line->is_doubtful = !draft->is_open && !draft->test.size; /* another language's frame */
         node->block = IN_STACK;
     } else if (node->block == IN_MESSAGE && (line->indent || !draft->test.size)) {
         if (ends_with_any(line->body, LIST(" subtest failed'", " subtests failed'"))) {
@@ -117,6 +118,10 @@ static void read_tap_key(struct parser *parser, struct span body) {
         add_message_line(parser, body);
     } else if (span_starts(body, "stack: |")) {
         node->block = IN_TAP_STACK;
+    } else if (read_javascript_frame(body, &place)) { /* Mocha prints a bare stack */
+        draft_ascend(draft, &place);
+    } else if (!draft->message.size && names_exception(body)) {
+        field_set(&draft->message, body);
     }
 }
 

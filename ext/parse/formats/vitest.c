@@ -125,6 +125,7 @@ static bool read_summary(struct parser *parser, struct span body) {
     } else if (span_starts(body, "No test files found")) {
         tests_tally(parser, 0, 0, body);
         if (span_ends(body, "code 1")) {
+            draft_begin(parser, STAGE_SETUP, body);
             tool_failed(parser, body);
         }
     } else if (span_starts(body, "ERROR: Coverage for ")) {

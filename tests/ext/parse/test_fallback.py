@@ -7,7 +7,13 @@ from parse_support import errors, report
 from support import FIXTURES
 
 CASES = [json.loads(line) for line in (FIXTURES / "other_tools.jsonl").read_bytes().splitlines()]
-UNREAD = {"shunit2-fail", "htmlhint-fail", "pydocstyle-fail"}
+# Their verdict is right, but the error lacks its place or message.
+UNREAD = {
+    f"{tool}-fail"
+    for tool in """autoflake buf criterion depcheck git-apply gitlint go-flag htmlhint mamba
+    mdformat mix-format perlcritic py-compile pydocstyle redocly rescript sha256sum shunit2 solhint
+    stylus taplo tidy uv-sync""".split()  # noqa: SIM905
+}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
@@ -35,9 +41,20 @@ def test_real_runs(db, case):
         ("Tests: succeeded 2, failed 1, canceled 0", False),
         ("host : ok=2 changed=1 unreachable=0 failed=0", True),
         ("host : ok=2 changed=1 unreachable=0 failed=1", False),
-        ("host : ok=0 changed=0 unreachable=1 failed=0", None),
+        ("host : ok=0 changed=0 unreachable=1 failed=0", False),
         ("Passed: 2 Skipped: 0 Failed: 1", False),
         ("Passed: 2 Failed: 0 Skipped: 1", True),
+        ("a.tcl:\tTotal\t1\tPassed\t1\tSkipped\t0\tFailed\t0", True),
+        ("Contracts: 0 kept, 1 broken.", False),
+        ("Executed 2 tests, with 0 failures (0 unexpected) in 0.002 (0.002) seconds", True),
+        ("Executed 0 tests, with 0 failures", None),
+        ("2 of 3 passed", None),
+        ("2 passed, 1 stuck", None),
+        ("Step 2 passed", None),
+        ("expected 0 errors", None),
+        ("Case 3 gave the right error", None),
+        ("errors = 0", None),
+        ("Errors: 2\nFailed: 0\nPassed: 3", False),
         ("1 chart(s) linted, 0 chart(s) failed", True),
         ("1 scenario (1 undefined)\n3 steps (1 undefined, 2 passed)", False),
         ("# PASS:  1\n# XFAIL: 1\n# FAIL:  0\n# ERROR: 0", True),
@@ -62,6 +79,8 @@ def test_verdicts_from_common_shapes(db, log, passed):
         ("  on line 7 of lib/a.x", ("lib/a.x", 7)),
         ("  a.x 7:5  root", ("a.x", 7)),
         ("  at Cart.Add() in /src/a.x:line 7", ("/src/a.x", 7)),
+        ("  /src/a.x:7", ("/src/a.x", 7)),
+        ("\tat org.junit.Assert.fail(Assert.java:89)\n\tat A.adds(A.java:7)", ("A.java", 7)),
         ("  at example.com:443", (None, None)),
     ],
 )
@@ -91,3 +110,15 @@ def test_a_line_that_only_names_a_place_is_the_last_resort(db):
     assert errors(db, "auto", log + "fatal: no plan", "message", exit_code=1) == [
         ("fatal: no plan",)
     ]
+
+
+def test_an_error_that_a_format_confirms_is_reported_once(db):
+    log = (
+        "SyntaxError: /src/a.js: Unexpected token (2:12)\n  at f (/node_modules/b.js:3:4)"
+    )
+    assert errors(db, "auto", log, "file", "line") == [("/src/a.js", 2)]
+
+
+def test_a_code_frame_is_no_part_of_a_cause(db):
+    log = "  × Formatter would have printed:\n    366 366 │ : Math.min("
+    assert errors(db, "auto", log, "message", exit_code=1) == [("Formatter would have printed:",)]
