@@ -7,6 +7,7 @@ portable build, which takes some minutes but needs no root.
 import os
 import platform
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -39,6 +40,8 @@ def make(goal: str, folder: Path) -> None:
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
+    if not shutil.which("make"):
+        sys.exit("installing reflect from its sources needs make: install that, or use a wheel")
     missing = subprocess.check_output(
         ["sh", "packaging/setup.sh", "--dry-run"], cwd=ROOT, text=True
     )

@@ -30,6 +30,7 @@ define build_for
 +@ZIG_GLOBAL_CACHE_DIR=$(abspath $(ZIG_FOLDER))/cache ZIG_LOCAL_CACHE_DIR=$(abspath $(ZIG_FOLDER))/cache \
 	$(MAKE) --no-print-directory BUILD=$(PORTABLE)/$(1) TOOLS=$(TOOLS) ZIG_TARGET=$(1) \
 	CC='$(ZIG) cc -target $(1)' CFLAGS='-O2 -g0 -UNDEBUG -ffunction-sections -fdata-sections' \
+	CC_FOR_BUILD='$(ZIG) cc -target $(firstword $(TARGETS_$(HOST_PLATFORM)))' \
 	CPPFLAGS= LDFLAGS=-s EXTENSION=$(PORTABLE)/$(1)/$(portable_extension) \
 	$(addprefix $(PORTABLE)/$(1)/,$(2))
 @cp -p --remove-destination $(addprefix $(PORTABLE)/$(1)/,$(2)) $(PORTABLE)/$*/

@@ -6,12 +6,14 @@
 
 BARE_SYSTEM := $(TOOLS)/bare-debian
 PACKAGE_TESTS ?= tests/packaging/packages
+# `make setup release` installs none, so a release must build without one.
+NO_SYSTEM_COMPILER := CC=false CC_FOR_BUILD=false PKG_CONFIG=false
 
 .PHONY: test-packages test-release test-bare
 
 test-packages: PLATFORMS := linux-x64 linux-arm64
 test-packages test-release: all $(VENV) $(NODE_SQLITE) $(PINNED_NODE)
-	@$(MAKE) --no-print-directory release PLATFORMS='$(PLATFORMS)'
+	@$(MAKE) --no-print-directory release PLATFORMS='$(PLATFORMS)' $(NO_SYSTEM_COMPILER)
 	@TEST_PLATFORMS='$(PLATFORMS)' $(PYTEST) $(PACKAGE_TESTS)
 
 # The plugins' tests with the real agents are in tests/agents.

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -65,6 +66,14 @@ def test_the_installed_programs_are_native_and_do_the_job(install, source, reque
     programs = install(wheel() if source == "wheel" else request.getfixturevalue(source), tmp_path)
     assert all(is_native(programs / name) for name in ("reflect", "reflect-mcp"))
     check_the_main_job(programs, new_project(tmp_path))
+
+
+def test_without_make_an_install_from_the_sources_names_it(tmp_path):
+    words = [sys.executable, "-B", "-m", "pip", "wheel", "--no-index", ROOT]
+    bare = {"HOME": Path.home(), "PATH": "/nowhere", "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(words, cwd=tmp_path, env=bare, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "from its sources needs make" in done.stderr
 
 
 def test_the_module_loads_the_extension_and_is_typed(tmp_path):
