@@ -54,6 +54,13 @@ def new_project(folder):
     return folder / "project"
 
 
+def check_a_lesson_is_recalled(programs, project):
+    lesson = {"critique": "It assumed digits", "lesson": LESSON, "outcome": "failure"}
+    with Server(project, program=programs / "reflect-mcp") as server:
+        server.call("reflect_on_output", task="parse dates", **lesson)
+    assert LESSON in run(programs / "reflect", "recall", "write a date parser", cwd=project)
+
+
 def check_the_main_job(programs, project):
     """Through the programs in that folder, a lesson and a remedy reach a later conversation."""
 
@@ -61,11 +68,7 @@ def check_the_main_job(programs, project):
         payload = json.dumps(agent.command_payload(command, output, status))
         return run(programs / "reflect", "hook", "--agent", agent.name, input=payload, cwd=project)
 
-    lesson = {"critique": "It assumed digits", "lesson": LESSON, "outcome": "failure"}
-    with Server(project, program=programs / "reflect-mcp") as server:
-        server.call("reflect_on_output", task="parse dates", **lesson)
-    assert LESSON in run(programs / "reflect", "recall", "write a date parser", cwd=project)
-
+    check_a_lesson_is_recalled(programs, project)
     first = Agent(project)
     hook(first, "python3 report.py", FAILURE, 1)
     hook(first, "uv run python3 report.py", "3 rows written\n", 0)

@@ -8,12 +8,14 @@ import struct
 import subprocess
 
 import pytest
+from hook_payloads import Agent
 from installed_packages import (
     DIST,
+    FAILURE,
     HERE,
     PLATFORMS,
     RELEASE_TOOLS,
-    check_the_main_job,
+    check_a_lesson_is_recalled,
     new_project,
     run,
     unpack,
@@ -25,11 +27,21 @@ MACH_O_PROCESSORS = {"darwin-x64": 0x01000007, "darwin-arm64": 0x0100000C}
 
 
 def test_the_main_job_on_arm64(tmp_path):
+    """Emulated on a busy machine, a hook misses its time limit. `--late` and `run` have time."""
     package = unpack("linux-arm64", tmp_path)
     for name in ("reflect", "reflect-mcp"):
         (tmp_path / name).write_text(f'#!/bin/sh\nexec qemu-aarch64 {package}/bin/{name} "$@"\n')
         (tmp_path / name).chmod(0o755)
-    check_the_main_job(tmp_path, new_project(tmp_path))
+    reflect, project = tmp_path / "reflect", new_project(tmp_path)
+    check_a_lesson_is_recalled(tmp_path, project)
+
+    agent, fix = Agent(project), "uv run python3 report.py"
+    for key, ran in enumerate([("python3 report.py", FAILURE, 1), (fix, "3 rows written\n", 0)]):
+        payload = json.dumps(agent.command_payload(*ran))
+        run(reflect, "hook", "--agent", agent.name, "--late", str(key), input=payload, cwd=project)
+    (project / "report.py").write_text("import yaml\n")
+    again = [reflect, "run", "--", "python3", "-S", "report.py"]
+    assert fix in subprocess.run(again, cwd=project, capture_output=True, text=True).stderr
 
 
 def run_alone(package, *words, **options):
