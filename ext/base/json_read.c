@@ -181,19 +181,31 @@ static struct json *read_value(struct reader *reader) {
     return value;
 }
 
+/* Where the string that opens at `at` has its closing quote, or the size of the text. */
+static size_t string_end(struct span text, size_t at) {
+    for (const char *quote; (quote = memchr(text.data + at + 1, '"', text.size - at - 1));) {
+        at = (size_t)(quote - text.data);
+        size_t backslashes = 0;
+        while (text.data[at - 1 - backslashes] == '\\') {
+            backslashes++;
+        }
+        if (backslashes % 2 == 0) {
+            return at;
+        }
+    }
+    return text.size;
+}
+
 /* Counts the most tokens that valid text could hold, and returns the deepest nesting. jsmn takes
  * quadratic time on deep text, so this comes first. */
 static size_t measure(struct span text, size_t *tokens) {
     size_t depth = 0;
     size_t deepest = 0;
-    bool in_string = false;
     *tokens = 1;
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
         if (c == '"') {
-            in_string = !in_string;
-        } else if (in_string) {
-            i += c == '\\';
+            i = string_end(text, i);
         } else if (c == '[' || c == '{') {
             ++*tokens;
             depth++;
