@@ -76,9 +76,8 @@ def test_the_depth_of_json(tmp_path, depth, is_taken):
     [
         ("a = " + "[" * 100_000, r"reflect\.toml:1.*(deep|nest)"),
         ("# padding\n" * 110_000, r"reflect\.toml.*larger"),
-        ('[[patterns]]\nregex = "^(a+)+$"\nid = "slow"\ncategory = "x"\n', r"slow|reflect\.toml"),
     ],
-    ids=["TOML depth", "TOML size", "regex work"],
+    ids=["TOML depth", "TOML size"],
 )
 def test_a_config_past_a_limit(tmp_path, config, cause):
     (tmp_path / "reflect.toml").write_text(config)
@@ -86,3 +85,13 @@ def test_a_config_past_a_limit(tmp_path, config, cause):
     with Server(tmp_path) as server:
         message = server.refusal("reflect_on_output", **lesson_arguments("x", signals=signals))
     assert re.search(cause, message)
+
+
+def test_a_regex_past_its_limit_is_skipped_and_named(tmp_path):
+    (tmp_path / "reflect.toml").write_text(
+        '[[patterns]]\nregex = "^(a+)+$"\nid = "slow"\ncategory = "x"\n'
+    )
+    with Server(tmp_path) as server:
+        answer = server.call("evaluate_output", output="a.ts(1,2): error TS1: " + "a" * 60 + "b")
+    [signal] = answer["signals"]
+    assert len(signal["errors"]) == 1 and re.search("slow.*skipped", signal["summary"])
