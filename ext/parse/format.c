@@ -36,15 +36,19 @@ void field_add(struct field *field, const char *separator, struct span text) {
 }
 
 void line_init(struct line *line, struct span text) {
-    line->whole =
-        text.size && ascii_is_space(text.data[text.size - 1]) ? span_trim_end(text) : text;
-    line->text = line->whole.size > MAX_TEXT_SIZE ? utf8_prefix(text, MAX_TEXT_SIZE) : line->whole;
+    size_t size = text.size;
+    while (size && ascii_is_space(text.data[size - 1])) {
+        size--;
+    }
+    size_t kept = size > MAX_TEXT_SIZE ? utf8_prefix(text, MAX_TEXT_SIZE).size : size;
     size_t indent = 0;
-    while (indent < line->text.size && ascii_is_space(text.data[indent])) {
+    while (indent < kept && ascii_is_space(text.data[indent])) {
         indent++;
     }
+    line->whole = (struct span){text.data, size};
+    line->text = (struct span){text.data, kept};
+    line->body = span_from((struct span){text.data, kept}, indent);
     line->indent = indent;
-    line->body = span_from(line->text, indent);
     line->number = 0;
     line->has_place = line->was_searched = line->was_filtered = false;
     line->is_doubtful = line->is_harmless = false;

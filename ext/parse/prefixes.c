@@ -4,6 +4,7 @@
 
 enum {
     LONGEST_PREFIX = 200,
+    LONGEST_PROGRAM = 40,
     MOST_PREFIXES = 3,
     LONGEST_RECORD = 16,
     NARROWEST_CONSOLE = 50,
@@ -87,16 +88,14 @@ static bool take_label(struct span *text) {
 /* "web:lint: " from Turborepo, "@scope/web: " from Lerna */
 static bool take_task(struct span *text) {
     struct span task = span_take_until(text, ' ');
-    struct span package;
-    struct span script;
-    if (!drop_suffix(&task, ":") || !is_word(task, "@/:._-")) {
-        return false;
+    drop_suffix(&task, ":");
+    struct span script = task;
+    struct span package = span_take_until(&script, ':');
+    if (package.size == task.size) {
+        return span_starts(task, "@") && is_word(task, "@/._-");
     }
-    if (!split_first(task, ":", &package, &script)) {
-        return task.data[0] == '@';
-    }
-    return package.size > 1 && script.size && ascii_is_lower(script.data[0]) &&
-           is_word(script, ":_-") && !span_has(script, "::");
+    return is_word(task, "@/:._-") && package.size > 1 && script.size &&
+           ascii_is_lower(script.data[0]) && is_word(script, ":_-") && !span_has(script, "::");
 }
 
 /* "packages/web test: " from pnpm */
@@ -130,21 +129,28 @@ static bool try_source(struct span *line, bool (*take)(struct span *text), uint6
     return found;
 }
 
-/* This runs on every line, so a byte or two decides which prefixes are worth trying. */
-static bool take_prefix(struct span *line, uint64_t *source) {
-    struct span head = span_head(*line, LONGEST_PREFIX);
+/* 0 for an indented line, which has no prefix. */
+static size_t first_word_size(struct span line) {
+    struct span head = span_head(line, LONGEST_PREFIX);
     if (!head.size || head.data[0] == ' ' || head.data[0] == '\t') {
-        return false;
+        return 0;
     }
+    const char *space = memchr(head.data, ' ', head.size);
+    return space ? (size_t)(space - head.data) : head.size;
+}
+
+/* This runs on every line, so a byte or two decides which prefixes are worth trying. */
+static bool take_prefix(struct span *line, size_t word, uint64_t *source) {
+    struct span head = span_head(*line, LONGEST_PREFIX);
     char first = head.data[0];
-    if (((first == '[' || ascii_is_digit(first)) && try_prefix(line, take_timestamp)) ||
+    bool may_be_time =
+        ascii_is_digit(first) && head.size > 4 && (head.data[2] == ':' || head.data[4] == '-');
+    if (((first == '[' || may_be_time) && try_prefix(line, take_timestamp)) ||
         (first == '[' && try_source(line, take_label, source)) ||
         (first == '#' && try_prefix(line, take_hash_mark)) ||
         (memchr(head.data, '\t', head.size) && try_prefix(line, take_job_and_step))) {
         return true;
     }
-    const char *space = memchr(head.data, ' ', head.size);
-    size_t word = space ? (size_t)(space - head.data) : head.size;
     char last = head.data[word - 1];
     if (last == ':') {
         return try_source(line, take_task, source);
@@ -169,11 +175,6 @@ static bool take_program(struct span *text) {
                                        "gcc", "clang", "make", "cmd", "tsc", "eslint", "jest",
                                        "vitest", "ruff", "mypy", "docker", ".\\", "./")));
     return is_program && span_take(text, ":") && take_gap(text);
-}
-
-static bool opens_record(struct span line) {
-    const char *space = line.size ? memchr(line.data, ' ', span_head(line, 40).size) : NULL;
-    return space && span_starts(span_from(line, (size_t)(space - line.data)), " :");
 }
 
 /* Whether the line is part of an error record's decoration, whose wording follows the locale. */
@@ -243,7 +244,8 @@ static bool take_colour(struct span *text) {
 }
 
 static bool resets_colour(struct span line) {
-    for (span_take_until(&line, '['); line.size; span_take_until(&line, '[')) {
+    for (const char *at; line.size && (at = memchr(line.data, '[', line.size));) {
+        line = span_from(line, (size_t)(at - line.data) + 1);
         if (take_any(&line, LIST("0m", "39m", "22m", "m[K")) && !span_starts(line, "]")) {
             return true;
         }
@@ -274,10 +276,14 @@ void prefixes_feed(void *context, struct span line) {
         line = without_colours(&prefixes->uncoloured, line);
     }
     prefixes->source = 0;
-    for (int count = 0; count < MOST_PREFIXES && take_prefix(&line, &prefixes->source); count++) {
+    size_t word = first_word_size(line);
+    for (int count = 0;
+         count < MOST_PREFIXES && word && take_prefix(&line, word, &prefixes->source); count++) {
+        word = first_word_size(line);
     }
     size_t width = line.size;
-    if (opens_record(line) && try_prefix(&line, take_program)) {
+    if (word + 1 < line.size && line.data[word + 1] == ':' && word < LONGEST_PROGRAM &&
+        try_prefix(&line, take_program)) {
         give_held(prefixes);
         prefixes->is_powershell = true;
         prefixes->record_lines = LONGEST_RECORD;

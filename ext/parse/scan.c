@@ -4,19 +4,6 @@
 
 enum { LONGEST_PATH = 1000, LONGEST_EXTENSION = 10, LARGEST_COUNT = 100000000 };
 
-bool take_any(struct span *text, const char *const *prefixes) {
-    for (; text->size && *prefixes; prefixes++) {
-        if (text->data[0] == **prefixes && span_take(text, *prefixes)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool starts_with_any(struct span text, const char *const *prefixes) {
-    return take_any(&text, prefixes);
-}
-
 bool ends_with_any(struct span text, const char *const *suffixes) {
     for (; text.size && *suffixes; suffixes++) {
         size_t size = strlen(*suffixes);

@@ -10,10 +10,22 @@ struct place {
 };
 
 /* Each list ends with NULL. */
-bool starts_with_any(struct span text, const char *const *prefixes);
 bool ends_with_any(struct span text, const char *const *suffixes);
 bool has_any(struct span text, const char *const *needles);
-bool take_any(struct span *text, const char *const *prefixes);
+static inline bool take_any(struct span *text, const char *const *prefixes) {
+#pragma GCC unroll 8 /* a literal list then costs a comparison for each entry */
+    for (; *prefixes; prefixes++) {
+        if (text->size && text->data[0] == **prefixes && span_take(text, *prefixes)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool starts_with_any(struct span text, const char *const *prefixes) {
+    return take_any(&text, prefixes);
+}
+
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 bool drop_suffix(struct span *text, const char *suffix);

@@ -102,7 +102,9 @@ static void locate_diagnostic(struct parser *parser, const struct place *place) 
     draft_set_place(draft, place);
     if (!draft->test.size) {
         draft->proof = cargo->is_running ? PROOF_CRASH : PROOF_FIRM;
-        draft->stage = stage_of(field_span(&draft->code), field_span(&draft->message));
+        draft->stage = draft->is_warning
+                           ? STAGE_LATE_CHECKS
+                           : stage_of(field_span(&draft->code), field_span(&draft->message));
     }
 }
 
@@ -176,12 +178,13 @@ static void read_label(struct cargo *cargo, struct draft *draft, const struct li
         cargo->wants_label = span_starts(label, "|");
         return;
     }
-    size_t caret = span_find(line->text, "^");
-    if (caret == SPAN_NOT_FOUND) {
+    const char *found = memchr(line->body.data, '^', line->body.size);
+    if (!found) {
         return;
     }
+    size_t caret = (size_t)(found - line->text.data);
     label = span_from(line->text, caret);
-    while (label.size && strchr("^-_", label.data[0])) {
+    while (label.size && (label.data[0] == '^' || label.data[0] == '-' || label.data[0] == '_')) {
         label = span_from(label, 1);
     }
     cargo->caret_column = caret;
@@ -242,8 +245,9 @@ static bool read_diagnostic(struct parser *parser, const struct line *line) {
         cargo->block = draft->line || !is_near ? IN_NOTHING : IN_DIAGNOSTIC;
         return true;
     }
-    bool is_snippet =
-        strchr("|=.", body.data[0]) || (ascii_is_digit(body.data[0]) && span_has(body, " |"));
+    char first = body.data[0];
+    bool is_snippet = first == '|' || first == '=' || first == '.' ||
+                      (ascii_is_digit(first) && span_has(body, " |"));
     if (!is_snippet && !line->indent && (draft->line || !is_near)) {
         cargo->block = IN_NOTHING;
     }
