@@ -33,14 +33,14 @@ static const char *const vocabulary[STRANGE] = {
                 "unreachable aborted errors ",
     [ERROR] = "error ", /* whose number may be a code */
     [FINDING] = "violation offense problem issue finding diagnostic vulnerability vulnerabilities "
-                "timeout timed cancelled canceled unexpected invalid ",
+                "timeout timed cancelled canceled unexpected unexpectedly invalid ",
     [WARNING] = "warning ",
     [PASS] = "pass passes passed passing ok succeeded success successes successful kept ",
     [TESTS] = "test tested spec example scenario case run ",
     [THINGS] = "total assertion check file suite step ",
     [FILLER] = "and of out with found detected generated occurred ran executed finished "
                "completed summary result number all were was second ms s syntax type lint parse ",
-    [DOUBT] = "but not expect expecting should if retrying ",
+    [DOUBT] = "but not expect expecting should if retrying interrupted stopped killed incomplete ",
 };
 
 struct token {
@@ -53,6 +53,7 @@ struct counts {
     int64_t of[STRANGE + 1];
     bool has[STRANGE + 1];
     int numbers, strange_words;
+    int bare_failures; /* words of failure with no number, as in "FAILED - 3 passed" */
     bool is_doubtful;
     bool is_weak; /* a number may count nothing, as in "Step 2 passed" and "Error 404" */
 };
@@ -147,12 +148,14 @@ static void count_phrase(struct counts *counts, const struct token *phrase, int 
         bool is_heading = at + 1 < size && phrase[at + 1].kind == COLON;
         counts->strange_words += token->kind == STRANGE && !is_heading;
         counts->is_doubtful |= token->kind == DOUBT;
+        counts->bare_failures += token->kind == FAILURE;
         if (token->kind == NUMBER) {
             enum kind label = label_of(phrase, size, at, step);
             bool follows_word = at && phrase[at - 1].kind < NUMBER && phrase[at - 1].kind != FILLER;
             counts->is_weak |=
                 step > 0 ? follows_word && !counts->numbers : label != FAILURE && token->number;
             counts->numbers++;
+            counts->bare_failures -= label == FAILURE;
             counts->of[label] += token->number;
             counts->has[label] = true;
             counts->is_doubtful |= label == PASS && token->number < token->whole;
@@ -173,7 +176,7 @@ static enum tally_meaning meaning_of(const struct counts *counts) {
     if (counts->of[FINDING]) {
         return counts->has[WARNING] || counts->strange_words > 1 ? TALLY_NONE : TALLY_SUSPECT;
     }
-    if (counts->is_doubtful) {
+    if (counts->is_doubtful || (counts->bare_failures > 0 && !counts->has[HARMLESS])) {
         return TALLY_NONE;
     }
     if (counts->has[PASS]) {

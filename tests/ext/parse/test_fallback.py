@@ -51,6 +51,8 @@ def test_real_runs(db, case):
         ("2 of 3 passed", None),
         ("2 passed, 1 stuck", None),
         ("Step 2 passed", None),
+        ("FAILED - 3 passed, 0 failed", None),
+        ("Interrupted: 3 passed", None),
         ("expected 0 errors", None),
         ("Case 3 gave the right error", None),
         ("errors = 0", None),
