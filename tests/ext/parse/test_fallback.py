@@ -115,9 +115,7 @@ def test_a_line_that_only_names_a_place_is_the_last_resort(db):
 
 
 def test_an_error_that_a_format_confirms_is_reported_once(db):
-    log = (
-        "SyntaxError: /src/a.js: Unexpected token (2:12)\n  at f (/node_modules/b.js:3:4)"
-    )
+    log = "SyntaxError: /src/a.js: Unexpected token (2:12)\n  at f (/node_modules/b.js:3:4)"
     assert errors(db, "auto", log, "file", "line") == [("/src/a.js", 2)]
 
 
