@@ -174,7 +174,7 @@ static int open_scratch(struct workspace *workspace, sqlite3 *original, struct s
 static int migrate_here(struct workspace *workspace, enum schema_state state, struct error *error) {
     struct store *store = &workspace->file;
     struct error ignored;
-    if (state == SCHEMA_FROM_0_1) {
+    if (state == SCHEMA_FROM_0_1 && !store->is_read_only) {
         place_prepare_store(&workspace->place, &ignored);
     }
     int code = store_execute(store, "PRAGMA secure_delete = ON", error);

@@ -7,7 +7,8 @@
 #include "install/programs.h"
 
 #define SETUP_OPTIONS                                                                              \
-    {"agent", "NAME", "One agent, such as claude-code, codex, gemini, copilot or opencode"},       \
+    {"agent", "NAME",                                                                              \
+     "claude-code, codex, gemini, copilot, opencode, cursor, vscode or claude-desktop"},           \
         {"user", NULL, "Change the user's settings, not the project's"},                           \
         {"dry-run", NULL, "Say what would change, and change nothing"}, {                          \
         "json", NULL, "Print the result as JSON"                                                   \

@@ -32,12 +32,15 @@ WHEN new.superseded_by ISNULL BEGIN
     VALUES ('outcome', new.outcome, new.sign), ('day', substr(new.at, 1, 10), new.sign),
         ('confidence', '', new.sign * CAST(new.confidence * 1e9 AS INT))
     UNION ALL
-    SELECT 'tag', lower(atom), new.sign FROM json_each(iif(json_valid(new.tags), new.tags, '[]'))
+    -- Older SQLite's json_valid answers 0 when an allocation fails, so a 0 is checked again.
+    SELECT 'tag', lower(atom), new.sign
+    FROM json_each(iif(json_valid(new.tags) OR json_valid(new.tags), new.tags, '[]'))
     WHERE atom NOTNULL
     ON CONFLICT DO UPDATE SET total = total + excluded.total;
     -- The tag of a forgotten lesson must leave the file.
     DELETE FROM lesson_totals WHERE new.sign < 0 AND kind = 'tag' AND total = 0
-        AND name IN (SELECT lower(atom) FROM json_each(iif(json_valid(new.tags), new.tags, '[]')));
+        AND name IN (SELECT lower(atom)
+            FROM json_each(iif(json_valid(new.tags) OR json_valid(new.tags), new.tags, '[]')));
 END;
 
 CREATE TRIGGER totals_insert AFTER INSERT ON reflections BEGIN

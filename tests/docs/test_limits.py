@@ -81,9 +81,8 @@ def test_the_depth_of_json(tmp_path, depth, is_taken):
 )
 def test_a_config_past_a_limit(tmp_path, config, cause):
     (tmp_path / "reflect.toml").write_text(config)
-    signals = [{"evaluator": "lint", "passed": False, "errors": [{"message": "a" * 60 + "b"}]}]
     with Server(tmp_path) as server:
-        message = server.refusal("reflect_on_output", **lesson_arguments("x", signals=signals))
+        message = server.refusal("reflect_on_output", **lesson_arguments("x"))
     assert re.search(cause, message)
 
 

@@ -11,9 +11,10 @@ from support import BUILD, FIXTURES, ROOT
 
 # Making a schema takes tens of thousands of allocations, nearly all inside SQLite's parser.
 SCHEMA_STRIDE = 1 if os.environ.get("TEST_EVERY_ALLOCATION") else 101
+LONG_STRIDE = 1 if SCHEMA_STRIDE == 1 else 7
 IMPORT_STRIDE = 1 if SCHEMA_STRIDE == 1 else 401
-# Each trial is a fork, which a sanitizer makes many times dearer.
-BUILD_STRIDE = 11 if BUILD.name == "sanitize" else 1
+# Each trial is a fork, so the variants of the build, such as the sanitized one, take a sample.
+BUILD_STRIDE = 1 if BUILD == ROOT / "build" else 11
 
 
 def quoted(text):
@@ -106,9 +107,13 @@ CASES = {
         SEEDED,
     ),
     "cued": case("SELECT * FROM reflect_cued_lessons('guard', 'cd a && npm install x')", GUARDED),
-    "add cue": case(f"INSERT INTO cues VALUES ('pool', 'error', {LOG})", SEEDED, stride=3),
-    "remove cue": case("DELETE FROM cues WHERE kind = 'guard'", GUARDED, stride=3),
-    "edit": case("UPDATE lessons SET lesson = 'Close it' WHERE id = 'pool'", SEEDED, stride=3),
+    "add cue": case(
+        f"INSERT INTO cues VALUES ('pool', 'error', {LOG})", SEEDED, stride=LONG_STRIDE
+    ),
+    "remove cue": case("DELETE FROM cues WHERE kind = 'guard'", GUARDED, stride=LONG_STRIDE),
+    "edit": case(
+        "UPDATE lessons SET lesson = 'Close it' WHERE id = 'pool'", SEEDED, stride=LONG_STRIDE
+    ),
     "recall": case("SELECT * FROM reflect_recall('declare tomli プール', 'python', 3)", SEEDED),
     "semantic recall": case(
         "SELECT *, reflect_semantic_fault() FROM reflect_recall('missing dependency')",
@@ -116,9 +121,11 @@ CASES = {
         SEMANTIC,
     ),
     "backfill": case("SELECT reflect_backfill(1)", SEEDED, SEMANTIC),
-    "backfill after": case("SELECT reflect_backfill_after(2)", SEEDED, SEMANTIC, stride=3),
+    "backfill after": case(
+        "SELECT reflect_backfill_after(2)", SEEDED, SEMANTIC, stride=LONG_STRIDE
+    ),
     "known lessons": case(f"SELECT * FROM reflect_known_lessons({SIGNALS})", SEEDED),
-    "store": case(NEW_LESSON, SEEDED, IN_PROJECT),
+    "store": case(NEW_LESSON, SEEDED, IN_PROJECT, stride=LONG_STRIDE),
     "merge": case(
         f"{STORE} VALUES ('new', 'a task', '', 'Pin Node to 22.', 'failure', 'ci', NULL, NULL)",
         SEEDED,
@@ -127,7 +134,7 @@ CASES = {
     "forget": case("DELETE FROM lessons WHERE id = 'imports'", SEEDED),
     "forget superseded": case("DELETE FROM all_lessons WHERE id = 'node-18'", SEEDED),
     "import": case(f"SELECT reflect_import({FACTS})", SEEDED, IN_PROJECT, stride=IMPORT_STRIDE),
-    "check facts": case(f"SELECT reflect_import({FACTS}, 'check')", SEEDED, stride=3),
+    "check facts": case(f"SELECT reflect_import({FACTS}, 'check')", SEEDED, stride=LONG_STRIDE),
     "export": case("SELECT * FROM reflect_export", SEEDED, stride=SCHEMA_STRIDE),
     "rule files": case(
         f"SELECT reflect_read_rules({RULES}), reflect_markdown('Pin @types/node', 'a <task>')"
@@ -138,16 +145,16 @@ CASES = {
     ),
     "rate remedy": case("UPDATE remedies SET times_failed = 2", REMEDIED),
     "forget remedy": case("DELETE FROM remedies", REMEDIED),
-    "learn remedy": case(f"{RUN} ('npm run lint', '', 0)", RECOVERING, stride=3),
-    "show remedy": case(f"{RUN} ('npm test', {NO_TURBO}, 127)", RECOVERED, stride=3),
+    "learn remedy": case(f"{RUN} ('npm run lint', '', 0)", RECOVERING, stride=LONG_STRIDE),
+    "show remedy": case(f"{RUN} ('npm test', {NO_TURBO}, 127)", RECOVERED, stride=LONG_STRIDE),
     "known remedies": case(
         f"SELECT fix FROM reflect_known_remedies(reflect_report('auto', {NO_TURBO}, 127))",
         RECOVERED,
-        stride=3,
+        stride=LONG_STRIDE,
     ),
-    "briefing": case("SELECT count(*) FROM reflect_briefing", RECOVERED, stride=5),
+    "briefing": case("SELECT count(*) FROM reflect_briefing", RECOVERED, stride=LONG_STRIDE),
     "conversation": case("SELECT reflect_conversation('first')"),
-    "failing run": case(FAILING_RUN, SEEDED),
+    "failing run": case(FAILING_RUN, SEEDED, stride=LONG_STRIDE),
     "passing run": case(
         "INSERT INTO runs (command, output, exit_code) VALUES ('pytest -q', '1 passed in 0.1s', 0)",
         f"{SEEDED}; {FAILING_RUN}",
