@@ -12,7 +12,8 @@ typedef uint64_t __attribute__((may_alias, aligned(1))) word;
 static const uint64_t low_bits = 0x0101010101010101;
 static const uint64_t high_bits = 0x8080808080808080;
 
-/* `size` may reach past the memory when a match comes first. An aligned word never leaves a page. */
+/* `size` may reach past the memory when a match comes first. An aligned word never leaves a page.
+ */
 void *memchr(const void *start, int wanted, size_t size) {
     const char *bytes = start;
     size_t before = (uintptr_t)start % sizeof(word);

@@ -20,7 +20,11 @@ def test_they_agree_with_python(tmp_path):
     alphabet = [0, 1, 0x7F, 0x80, 0xFF, *[0x61] * 20]
     for _ in range(5000):
         one, other = (bytes(chance.choices(alphabet, k=48)) for _ in range(2))
-        start, size, wanted = chance.randrange(16), chance.randrange(32), chance.choice(alphabet[:6])
+        start, size, wanted = (
+            chance.randrange(16),
+            chance.randrange(32),
+            chance.choice(alphabet[:6]),
+        )
         buffer = ctypes.create_string_buffer(one)
         at, count = ctypes.byref(buffer, start), ctypes.c_size_t(size)
 
