@@ -56,7 +56,7 @@ def is_as_fast(portable: Path) -> bool:
         ordinary, packaged = map(statistics.median, zip(*pairs, strict=True))
         print(f"{name:20} {ordinary:6.1f} {packaged:9.1f}")
         ratios.append(packaged / ordinary)
-    return max(ratios) <= 1
+    return all(ratio <= 1 for ratio in ratios)
 
 
 if __name__ == "__main__":
