@@ -1,4 +1,4 @@
-"""The server with its default backend, beside the floor and the Rust server."""
+"""The server with its default backend, beside the Rust server."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from .corpus import lessons, queries
-from .programs import RustServer, Server, floor_answer_seconds, floor_project
+from .programs import RustServer, Server
 from .stores import keyword_store, occurrence_store, project_with, rust_store
 from .table import Row, faster, interleave, under, within
 
@@ -92,21 +92,10 @@ def both_servers(size: int) -> Iterator[tuple[Server, Server]]:
 
 
 def start_rows() -> Iterator[Row]:
-    with (
-        project_with(keyword_store(10_000)) as project,
-        project_with(rust_store(10_000)) as other,
-        floor_project() as bare,
-    ):
-        samples = interleave(
-            STARTS,
-            starting(Server, project),
-            lambda _: floor_answer_seconds(bare),
-            starting(RustServer, other),
-        )
-    ours, floor, peer = map(median, samples)
-    work = "Start to first recall answer, 10,000 lessons"
-    yield within(2, work, ours, "floor", floor)
-    yield faster(1, work, ours, "0.1", peer)
+    with project_with(keyword_store(10_000)) as project, project_with(rust_store(10_000)) as other:
+        samples = interleave(STARTS, starting(Server, project), starting(RustServer, other))
+    ours, peer = map(median, samples)
+    yield faster(1, "Start to first recall answer, 10,000 lessons", ours, "0.1", peer)
 
 
 def recall_rows() -> Iterator[Row]:

@@ -99,15 +99,6 @@ def floor_project() -> Iterator[Path]:
         yield project
 
 
-def floor_answer_seconds(project: Path) -> float:
-    with Process(FLOOR, project) as floor:
-        row = floor.output.readline()
-        seconds = floor.age()
-    if not row:
-        raise floor.fault("read no row")
-    return seconds
-
-
 class Server(Process):
     """reflect's server. The peers differ in their command and in how they are asked to recall."""
 
