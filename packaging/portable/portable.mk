@@ -7,6 +7,8 @@ HOST_PLATFORM := linux-$(if $(filter aarch64,$(shell uname -m)),arm64,x64)
 PORTABLE := $(BUILD)/portable
 ZIG_FOLDER := $(TOOLS)/zig
 ZIG := $(abspath $(ZIG_FOLDER))/ziglang/zig
+# zig compiles its C library anew for each set of flags, so every program gets the same.
+ZIG_CFLAGS := -O2 -g0 -UNDEBUG -ffunction-sections -fdata-sections
 LIBRARY_SOURCES := $(TOOLS)/library-sources
 
 # zig's target for the programs, and then for the files that load or are loaded as a library.
@@ -29,8 +31,8 @@ portable_extension = reflect.$(if $(is_darwin),dylib,so)
 define build_for
 +@ZIG_GLOBAL_CACHE_DIR=$(abspath $(ZIG_FOLDER))/cache ZIG_LOCAL_CACHE_DIR=$(abspath $(ZIG_FOLDER))/cache \
 	$(MAKE) --no-print-directory BUILD=$(PORTABLE)/$(1) TOOLS=$(TOOLS) ZIG_TARGET=$(1) \
-	CC='$(ZIG) cc -target $(1)' CFLAGS='-O2 -g0 -UNDEBUG -ffunction-sections -fdata-sections' \
-	CC_FOR_BUILD='$(ZIG) cc -target $(firstword $(TARGETS_$(HOST_PLATFORM)))' \
+	CC='$(ZIG) cc -target $(1)' CFLAGS='$(ZIG_CFLAGS)' \
+	CC_FOR_BUILD='$(ZIG) cc -target $(firstword $(TARGETS_$(HOST_PLATFORM))) $(ZIG_CFLAGS) -s' \
 	CPPFLAGS= LDFLAGS=-s EXTENSION=$(PORTABLE)/$(1)/$(portable_extension) \
 	$(addprefix $(PORTABLE)/$(1)/,$(2))
 @cp -p --remove-destination $(addprefix $(PORTABLE)/$(1)/,$(2)) $(PORTABLE)/$*/
