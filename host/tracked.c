@@ -135,7 +135,7 @@ bool place_store_is_tracked(const struct place *place) {
     const char *path = index ? place->store + strlen(checkout) + (checkout[1] != '\0') : NULL;
     char *lower_case = arena_copy(&arena, span_of(path));
     bool is_tracked = arena.failed;
-    if (lower_case) {
+    if (index && lower_case) {
         for (char *c = lower_case; *c; c++) {
             *c = ascii_to_lower(*c);
         }

@@ -39,7 +39,7 @@ const char *conversation_name(struct arena *arena, const char *session, const ch
 /* Codex gives the words of `bash -lc SCRIPT`. */
 static struct span join_words(struct arena *arena, const struct json *words) {
     const struct json *flag = words->first ? words->first->next : NULL;
-    if (json_count(words) == 3 && tools_include("-c|-lc", span_of(json_text(flag)))) {
+    if (flag && json_count(words) == 3 && tools_include("-c|-lc", span_of(json_text(flag)))) {
         return span_of(json_text(flag->next));
     }
     struct buffer line = {0};

@@ -59,7 +59,7 @@ static void enable(struct command_context *command) {
 static int run(const struct invocation *invocation) {
     struct command_context command;
     struct arena *arena = &command.variables.arena;
-    enum provision done[PUBLISHED_FILES];
+    enum provision done[PUBLISHED_FILES] = {0};
     command_start(&command, invocation);
     const char *folder = command_run(&command, ACCESS_NONE, "sql/commands/model_folder.sql").data;
     if (command_is_ok(&command)) {

@@ -68,8 +68,7 @@ static int catch_up(const struct search *search) {
                               " WHERE id > ?1 AND model = '" EMBED_MODEL_NAME "' ORDER BY id";
     struct sketches **kept = sketches_of(search);
     sqlite3_stmt *row = NULL;
-    int code = make_room(kept) ? statements_get(search->statements, sql, &row, search->error)
-                               : error_no_memory(search->error);
+    int code = statements_get(search->statements, sql, &row, search->error);
     if (code != SQLITE_OK) {
         return code;
     }
@@ -96,6 +95,9 @@ static int catch_up(const struct search *search) {
 int sketches_near(const struct search *search, const int8_t *query, size_t wanted,
                   struct shortlist *shortlist) {
     *shortlist = (struct shortlist){0};
+    if (!make_room(sketches_of(search))) {
+        return error_no_memory(search->error);
+    }
     int code = catch_up(search);
     if (code != SQLITE_OK) {
         return code;

@@ -5,8 +5,8 @@
 
 const struct run_error *run_first_cause(const struct run *run) {
     const struct run_error *first = NULL;
-    for (const struct run_error *error = run->errors; error < run->errors + run->error_count;
-         error++) {
+    for (size_t i = 0; i < run->error_count; i++) {
+        const struct run_error *error = &run->errors[i];
         const struct diagnostic *diagnostic = &error->diagnostic;
         if (!error_states_cause(diagnostic) || !error->step->part) {
             continue;

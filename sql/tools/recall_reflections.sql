@@ -10,13 +10,14 @@ candidates (id, score, is_other_project, has_tags, missing_path, place) AS (
         iif(trim(:error) <> '', NULL, rowid)
     FROM reflect_recall(:task, :tags, :limit, :scope)
     UNION ALL
-    -- Any two errors share some words, so a weak match says nothing. Nor does a lesson that quotes
-    -- the same message with another name.
+    -- Any two errors share some words, so a weak match needs evidence in the lesson's own text. A
+    -- lesson that quotes the same message with another name is left out.
     SELECT id, score, is_other_project, has_tags, missing_path, NULL
     FROM reflect_recall(:error, :tags, :limit, :scope)
-    WHERE trim(:error) <> '' AND (is_clear OR score >= 0.6) AND NOT EXISTS (
-        SELECT 1 FROM (SELECT message FROM report, reflect_errors(report.json) LIMIT 5)
-        WHERE reflect_evidence(message, lesson) < 0)),
+    WHERE trim(:error) <> '' AND (score >= 0.6 OR is_clear AND reflect_evidence(:error, lesson) > 0)
+        AND NOT EXISTS (
+            SELECT 1 FROM (SELECT message FROM report, reflect_errors(report.json) LIMIT 5)
+            WHERE reflect_evidence(message, lesson) < 0)),
 found AS MATERIALIZED (
     SELECT id, max(score) AS score, is_other_project, has_tags, missing_path
     FROM candidates GROUP BY id

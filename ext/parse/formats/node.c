@@ -102,8 +102,6 @@ static void read_tap_key(struct parser *parser, struct span body) {
                (body = unquoted(body), take_place(&body, &place))) {
         draft_set_place(draft, &place);
         draft->is_in_library = true; /* where the test starts; a frame is better */
-    } else if (span_take(&body, "at: ") && find_place(body, &place)) {
-        draft_ascend(draft, &place);
     } else if (span_is(body, "error: |-")) {
         begin_block(node, IN_TAP_ERROR);
     } else if (span_take(&body, "error: ") || (span_take(&body, "message: ") &&
@@ -118,7 +116,8 @@ static void read_tap_key(struct parser *parser, struct span body) {
         add_message_line(parser, body);
     } else if (span_starts(body, "stack: |")) {
         node->block = IN_TAP_STACK;
-    } else if (read_javascript_frame(body, &place)) { /* Mocha prints a bare stack */
+    } else if ((span_take(&body, "at: ") && find_place(body, &place)) ||
+               read_javascript_frame(body, &place)) { /* Mocha prints a bare stack */
         draft_ascend(draft, &place);
     } else if (!draft->message.size && names_exception(body)) {
         field_set(&draft->message, body);
