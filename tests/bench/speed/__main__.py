@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md, and fails when a target is missed."""
+"""Prints the figures of docs/performance.md, and fails when a target is missed."""
 
 import argparse
 import sys
