@@ -112,7 +112,7 @@ $(BUILD)/generated/literals.inc: $(BUILD)/generated/derive_literals $(call files
 # Writes one line for each word, and leaves the file's date alone when nothing changed.
 define write_list
 @mkdir -p $(@D)
-@printf '%s\n' $(1) >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+@printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
 endef
 registry = $(foreach file,$(sort $(wildcard $(1)/*.c)),'ENTRY($(basename $(notdir $(file))))')
 
