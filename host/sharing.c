@@ -37,9 +37,13 @@ static void start(struct workspace *workspace, bool syncs_server, struct buffer 
     struct error error;
     int code = shared_file_look(&peer, &file, &error);
     if (code == SQLITE_OK && file.size >= 0 && !is_slow_to_merge(&file) &&
-        shared_file_merge(&peer, &file, &error) == SQLITE_OK && notice &&
-        tell_fault(&peer, &error) != SQLITE_OK) {
-        buffer_add_text(notice, error.message);
+        shared_file_merge(&peer, &file, &error) == SQLITE_OK && notice) {
+        if (tell_fault(&peer, &error) != SQLITE_OK) {
+            buffer_add_text(notice, error.message);
+        } else if (file.has_changed && shared_file_has_erased_text(&peer, &file)) {
+            buffer_printf(notice, "%.200s has an erased lesson again. 'reflect sync' removes it.",
+                          workspace->config.share_file);
+        }
     }
     if (syncs_server || (code == SQLITE_OK && is_slow_to_merge(&file))) {
         sync_in_background(workspace, false);
@@ -137,13 +141,20 @@ int sharing_erase(struct workspace *workspace, const char *id, struct error *err
         next = error_set(&cause, SQLITE_ERROR, "this role may not write to the server");
     }
     code = next == SQLITE_OK ? code : next;
+    const char *fault = variables_text(&file.variables, "fault").data;
+    if (code != SQLITE_OK) {
+        error_set(error, code,
+                  "it is deleted here, and the next 'reflect sync' will erase it elsewhere: %.800s",
+                  cause.message);
+    } else if (fault) {
+        code = error_set(error, SQLITE_ERROR,
+                         "it is erased, unless a damaged line holds it; mend %.200s, %.600s, and "
+                         "run 'reflect sync'",
+                         workspace->config.share_file, fault);
+    }
     variables_free(&file.variables);
     variables_free(&server.variables);
-    return code == SQLITE_OK ? code
-                             : error_set(error, code,
-                                         "it is deleted here, and the next 'reflect sync' will "
-                                         "erase it elsewhere: %.800s",
-                                         cause.message);
+    return code;
 }
 
 const char *sharing_author(struct workspace *workspace) {

@@ -6,8 +6,8 @@
 
 enum { SHARING_LARGEST_FILE = 512 << 20 };
 
-/* At a conversation's start: merges the shared file if it changed, a big one in the background.
- * Appends a sentence to `notice` the first time that a fault of the file is seen. */
+/* Before lessons are looked up: merges the shared file if it changed, a big one in the background.
+ * Appends a sentence to `notice`, if given, the first time that a fault of the file is seen. */
 void sharing_start(struct workspace *workspace, struct buffer *notice);
 
 /* At the MCP server's start: the same without a notice, and a sync in the background. */

@@ -42,6 +42,16 @@ static struct json *survey_file(struct checkup *checkup, const char *path) {
     return value;
 }
 
+static bool has_erased_text(struct checkup *checkup) {
+    struct peer peer = {.workspace = &checkup->workspace};
+    struct file_state file;
+    struct error ignored;
+    bool has_text = checkup->store && shared_file_look(&peer, &file, &ignored) == SQLITE_OK &&
+                    shared_file_has_erased_text(&peer, &file);
+    variables_free(&peer.variables);
+    return has_text;
+}
+
 static void check_file(struct checkup *checkup, const char *path, const char *name,
                        bool is_shared) {
     const struct json *survey = survey_file(checkup, path);
@@ -56,6 +66,9 @@ static void check_file(struct checkup *checkup, const char *path, const char *na
         checkup_report(checkup, "sharing", CHECK_WARNING, is_shared ? "reflect sync" : share,
                        "%s has %d %s never imported", name, missing,
                        missing == 1 ? "lesson that was" : "lessons that were");
+    } else if (is_shared && has_erased_text(checkup)) {
+        checkup_report(checkup, "sharing", CHECK_WARNING, "reflect sync",
+                       "%s has an erased lesson again", name);
     } else if (survey && is_shared && !bad_line) {
         checkup_report(checkup, "sharing", CHECK_OK, NULL, "through %s", name);
     }

@@ -1,6 +1,7 @@
 /* reflect recall: the lessons that bear on a task or an error. */
 #include "console/input.h"
 #include "console/phrases.h"
+#include "host/sharing.h"
 
 static void show_lesson(struct command_context *command, const struct json *found,
                         const struct json *shared) {
@@ -100,6 +101,9 @@ static int run(const struct invocation *invocation) {
     command_take_count(&command, "limit", "limit");
     command_take_text(&command, "scope", NULL);
     command_take_flag(&command, "full");
+    if (command_is_ok(&command)) {
+        sharing_start(&command.workspace, NULL);
+    }
     struct span result = command_run(&command, ACCESS_READ, "sql/tools/recall_reflections.sql");
     command_print(&command, describe);
     if (command_is_ok(&command) && command.workspace.file.db) {

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "hook/record.h"
 #include "hook/relay.h"
+#include "host/sharing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,6 +38,7 @@ static int record(struct watched_run *run, struct buffer *notes) {
     if (code != SQLITE_OK) {
         return code;
     }
+    sharing_start(&run->workspace, NULL);
     struct buffer json = {0};
     report_add_json(&json, &report);
     /* One day's runs are a conversation, in which a pass can follow a failure. */

@@ -49,8 +49,9 @@ static void sync_both(struct command_context *command, struct peer *file, struct
     bool has_server = server_address(&command->workspace);
     bool writes = !invocation_option(command->invocation, "keep-file");
     struct error error;
+    struct error server_error;
     int code = shared_file_sync(file, writes && !has_server, &error);
-    int server_code = has_server ? server_sync(server, &error) : SQLITE_OK;
+    int server_code = has_server ? server_sync(server, &server_error) : SQLITE_OK;
     if (code == SQLITE_OK && has_server && writes) {
         code = shared_file_sync(file, true, &error);
     }
@@ -68,8 +69,12 @@ static void sync_both(struct command_context *command, struct peer *file, struct
     variables_set_text(&command->variables, "result",
                        arena_take(&command->variables.arena, &result));
     command_print(command, describe);
+    if (code != SQLITE_OK && server_code != SQLITE_OK) {
+        command_note(command, "reflect: %s", server_error.message);
+    }
     if (code != SQLITE_OK || server_code != SQLITE_OK) {
-        command->code = error_set(&command->error, SQLITE_ERROR, "%s", error.message);
+        command->code = error_set(&command->error, SQLITE_ERROR, "%s",
+                                  code != SQLITE_OK ? error.message : server_error.message);
     }
 }
 

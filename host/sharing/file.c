@@ -87,21 +87,38 @@ static int replace_if_same(struct peer *peer, struct file_state *file, struct sp
     return code;
 }
 
-static int add_lines(struct peer *peer, struct file_state *file, struct span unsent,
-                     struct error *error) {
+/* Appends how many lines are new, and then all the lines; or nothing when they would not change. */
+static int next_lines(struct peer *peer, const struct file_state *file, struct span unsent,
+                      struct buffer *after, struct error *error) {
     struct buffer before = {0};
-    struct buffer after = {0};
     int code = read_file(file, &before, error);
     variables_set_text(&peer->variables, "text", buffer_span(&before));
     variables_set_text(&peer->variables, "unsent", unsent);
     if (code == SQLITE_OK) {
-        code = peer_collect(peer, "sql/sharing/peer/file.sql", &after, error);
+        code = peer_collect(peer, "sql/sharing/peer/file.sql", after, error);
     }
+    buffer_free(&before);
+    return code;
+}
+
+bool shared_file_has_erased_text(struct peer *peer, const struct file_state *file) {
+    struct buffer after = {0};
+    struct error ignored;
+    bool would_lose_lines = path_exists(peer->workspace->place.store) &&
+                            next_lines(peer, file, span_of(""), &after, &ignored) == SQLITE_OK &&
+                            after.size;
+    buffer_free(&after);
+    return would_lose_lines;
+}
+
+static int add_lines(struct peer *peer, struct file_state *file, struct span unsent,
+                     struct error *error) {
+    struct buffer after = {0};
+    int code = next_lines(peer, file, unsent, &after, error);
     struct span lines = buffer_span(&after);
     if (code == SQLITE_OK && span_take_int(&lines, &peer->given)) {
         code = replace_if_same(peer, file, span_from(lines, 1), error);
     }
-    buffer_free(&before);
     buffer_free(&after);
     return code;
 }

@@ -48,6 +48,9 @@ int shared_file_look(struct peer *peer, struct file_state *file, struct error *e
 int shared_file_merge(struct peer *peer, const struct file_state *file, struct error *error);
 int shared_file_sync(struct peer *peer, bool writes, struct error *error);
 
+/* Whether it has lines about an erased lesson. Git's union merge can bring them back. */
+bool shared_file_has_erased_text(struct peer *peer, const struct file_state *file);
+
 /* The server. */
 
 /* libpq's URL, or NULL. It may hold a password, so it goes into no message. */

@@ -180,6 +180,35 @@ def test_forgetting_everywhere_erases_the_text_from_the_file_and_each_store(firs
     assert second.file.read_text() == first.file.read_text()
 
 
+def test_an_erased_line_that_a_merge_brings_back_is_reported(first, second):
+    second.add("Pin the compiler")
+    second.commit()
+    first.say("forget", "--everywhere", first.lesson)
+    first.commit()
+    assert "erased lesson" not in first.start() + first.checks()
+    second.pull(first)
+    assert POOL in second.file.read_text()
+    assert "has an erased lesson again" in second.start()
+    assert "has an erased lesson again" in second.checks()
+    second.sync("file")
+    assert POOL not in second.file.read_text()
+    assert "erased lesson" not in second.start() + second.checks()
+
+
+def test_forgetting_everywhere_names_a_damaged_line_that_it_cannot_read(first):
+    first.file.write_text(first.file.read_text().replace("}\n", "\n", 1))
+    assert "lessons.jsonl, line 1" in first.refusal("forget", "--everywhere", first.lesson)
+    assert first.live() == []
+
+
+def test_a_clone_has_the_lessons_without_an_agent(tmp_path, first, second):
+    assert POOL in second.say("recall", "close the connection pool")
+    first.add("Call python3", "--error", "sh: 1: python: not found")
+    first.commit()
+    third = Clone(tmp_path / "third", first)
+    assert "Call python3" in third.run("run", "--", "sh", "-c", NO_PYTHON).stderr.decode()
+
+
 def test_the_author_can_be_left_out(first, private_home):
     (private_home / ".config/reflect").mkdir(parents=True)
     (private_home / ".config/reflect/reflect.toml").write_text("[share]\nauthor = false\n")

@@ -142,6 +142,17 @@ def test_with_the_server_down_the_outbox_waits(postgres, fleet, tmp_path):
     assert b"the last sync failed" not in one.run("doctor").stdout
 
 
+def test_sync_names_both_causes_when_both_routes_fail(fleet, tmp_path):
+    one = fleet[0]
+    one.use(f"postgresql:///postgres?host={tmp_path}")
+    one.write("a", POOL)
+    one.say("share")
+    (one.folder / "lessons.jsonl").write_text("hello\n")
+    message = one.refusal("sync")
+    assert "cannot sync with the server" in message
+    assert "cannot sync with lessons.jsonl" in message
+
+
 def test_a_projects_file_cannot_name_the_server(postgres, fleet):
     one = fleet[0]
     one.environment = []
