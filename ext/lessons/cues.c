@@ -6,8 +6,9 @@
 #include "recall/personal.h"
 #include "text/glob.h"
 
-static int add_globs(struct buffer *json, struct span list, const char *checkout,
-                     struct error *error) {
+static int add_globs(struct buffer *json, struct arena *arena, struct span list,
+                     const char *checkout, struct error *error) {
+    (void)arena;
     do {
         struct span glob = span_trim(glob_take(&list));
         /* Agents write whole paths. The slash that is left stands for the root. */
@@ -26,7 +27,8 @@ static int add_globs(struct buffer *json, struct span list, const char *checkout
 }
 
 static int add_guard(struct buffer *json, struct arena *arena, struct span guard,
-                     struct error *error) {
+                     const char *checkout, struct error *error) {
+    (void)checkout;
     struct buffer tidied = {0};
     int code = guard_add_tidied(&tidied, arena, guard, error);
     json_add_string(json, span_trim(arena_take(arena, &tidied)));
@@ -40,12 +42,14 @@ static bool file_matches(struct arena *arena, struct span glob, struct span path
 
 static const struct cue_kind {
     const char *name;
-    /* NULL for a cue that has no value. */
+    /* Both are NULL for a cue that has no value. */
+    int (*add_values)(struct buffer *json, struct arena *, struct span value, const char *checkout,
+                      struct error *);
     bool (*matches)(struct arena *, struct span value, struct span subject);
 } kinds[] = {
-    {"files", file_matches},
-    {"guard", guard_matches},
-    {"always", NULL},
+    {"files", add_globs, file_matches},
+    {"guard", add_guard, guard_matches},
+    {"always", NULL, NULL},
 };
 
 static const struct cue_kind *kind_named(struct span name) {
@@ -71,10 +75,9 @@ int cue_add_values(struct buffer *json, struct arena *arena, struct span kind_na
     struct buffer clean = {0};
     int code = sanitize(value, &clean, error);
     value = span_trim(arena_take(arena, &clean));
-    buffer_add_text(json, kind->matches ? "[" : "[\"\"");
-    if (code == SQLITE_OK && kind->matches) {
-        code = kind->matches == file_matches ? add_globs(json, value, checkout, error)
-                                             : add_guard(json, arena, value, error);
+    buffer_add_text(json, kind->add_values ? "[" : "[\"\"");
+    if (code == SQLITE_OK && kind->add_values) {
+        code = kind->add_values(json, arena, value, checkout, error);
     }
     buffer_add_char(json, ']');
     return code;
