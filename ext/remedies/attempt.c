@@ -1,6 +1,5 @@
 #include "remedies/attempt.h"
 
-#include "remedies/culprit.h"
 #include "remedies/remedy.h"
 
 enum { LONGEST_FIX = 240 };
@@ -114,15 +113,14 @@ struct candidate_remedy attempt_remedy(const struct plan *plan, const struct mis
         change.hash != 0};
 }
 
-bool attempt_read(const struct plan *plan, struct mistake *mistake, struct attempt *attempt) {
+bool attempt_read(const struct plan *plan, const struct part *culprit, struct mistake *mistake,
+                  struct attempt *attempt) {
     const struct run *run = plan->run;
     struct arena *arena = plan_arena(plan);
     if (!job_read(arena, run->checkout, mistake->command, mistake->directory, &attempt->failed)) {
         return false;
     }
     bool has_failed = run->error_count || !run->ending.has_exit_code || run->ending.exit_code;
-    const struct part *culprit =
-        run_first_cause(run) ? run_culprit(run, run_first_cause(run)) : NULL;
     bool has_succeeded = !has_failed || culprit; /* as all have that come before the culprit */
     attempt->part = NULL;
     attempt->entry = "";

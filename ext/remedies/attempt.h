@@ -21,8 +21,10 @@ struct candidate_remedy {
     bool is_change;  /* of the command, not only steps before it */
 };
 
-/* Looks for the job in the run's line, and notes what comes before it as steps. */
-bool attempt_read(const struct plan *plan, struct mistake *mistake, struct attempt *attempt);
+/* Looks for the job in the run's line, and notes what comes before it as steps. `culprit` is
+ * the part of the line that failed, or NULL. */
+bool attempt_read(const struct plan *plan, const struct part *culprit, struct mistake *mistake,
+                  struct attempt *attempt);
 
 /* What made the difference, should the attempt have passed. */
 struct candidate_remedy attempt_remedy(const struct plan *plan, const struct mistake *mistake,

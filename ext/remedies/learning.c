@@ -114,10 +114,10 @@ static bool got_further(const struct run *run, const struct mistake *mistake,
 }
 
 /* Returns whether the mistake is still open. */
-static bool follow(struct plan *plan, struct mistake *mistake) {
+static bool follow(struct plan *plan, const struct part *culprit, struct mistake *mistake) {
     const struct run *run = plan->run;
     struct attempt attempt;
-    if (!attempt_read(plan, mistake, &attempt)) {
+    if (!attempt_read(plan, culprit, mistake, &attempt)) {
         return false;
     }
     bool is_viewer = attempt.failed.role != ROLE_RUNS;
@@ -175,8 +175,9 @@ void plan_follow_mistakes(struct plan *plan) {
     const struct run *run = plan->run;
     struct lookup *lookup = plan->lookup;
     const struct run_error *cause = run_first_cause(run);
+    const struct part *culprit = cause ? run_culprit(run, cause) : NULL;
     struct mistake fresh;
-    bool has_fresh = cause && mistake_open(plan, cause, &fresh);
+    bool has_fresh = cause && mistake_open(plan, cause, culprit, &fresh);
     size_t kept = has_fresh;
     sqlite3_stmt *row =
         LOOKUP(lookup, sql, plan->learner, lookup->search.session->checkout, plan->time);
@@ -187,7 +188,7 @@ void plan_follow_mistakes(struct plan *plan) {
         struct mistake mistake = mistake_from(facts);
         mistake.is_edited |= sqlite3_column_int(row, 1);
         struct mistake before = mistake;
-        bool is_open = follow(plan, &mistake);
+        bool is_open = follow(plan, culprit, &mistake);
         plan->changes_mistakes |= !is_open || mistake.commands != before.commands ||
                                   mistake.is_edited != before.is_edited;
         plan->must_be_kept |=

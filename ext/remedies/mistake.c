@@ -1,7 +1,6 @@
 #include "remedies/mistake.h"
 
 #include "incidents/notes.h"
-#include "remedies/culprit.h"
 #include "remedies/remedy.h"
 
 #include <stddef.h>
@@ -104,13 +103,13 @@ static const char *error_line(const struct plan *plan, const char *message) {
     return arena_take(plan_arena(plan), &text).data;
 }
 
-bool mistake_open(const struct plan *plan, const struct run_error *cause, struct mistake *mistake) {
+bool mistake_open(const struct plan *plan, const struct run_error *cause,
+                  const struct part *culprit, struct mistake *mistake) {
     const struct run *run = plan->run;
     struct arena *arena = plan_arena(plan);
     const struct diagnostic *error = &cause->diagnostic;
     const struct incident *incident =
         &plan->incidents[(cause->same_as ? cause->same_as : cause) - run->errors];
-    const struct part *culprit = run_culprit(run, cause);
     struct job job;
     struct buffer done = {0};
     size_t count = 0;

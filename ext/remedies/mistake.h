@@ -48,7 +48,8 @@ static inline struct arena *plan_arena(const struct plan *plan) {
 }
 
 /* False when the command that met the error is not worth watching. */
-bool mistake_open(const struct plan *plan, const struct run_error *cause, struct mistake *mistake);
+bool mistake_open(const struct plan *plan, const struct run_error *cause,
+                  const struct part *culprit, struct mistake *mistake);
 
 /* Adds it to the plan's open mistakes, in the form that mistake_from reads. */
 void mistake_keep_open(struct plan *plan, const struct mistake *mistake);

@@ -219,8 +219,8 @@ void steps_note(struct arena *arena, struct mistake *mistake, const struct job *
     }
     job_add_text(&buffer, &shown, NULL);
     struct span text = arena_take(arena, &buffer);
-    buffer_printf(&buffer, "%c%c%016llx", kind, is_particular(step, kind) ? '!' : ' ',
-                  (unsigned long long)hash_of(&shown));
+    buffer_printf(&buffer, "%c%c%s", kind, is_particular(step, kind) ? '!' : ' ',
+                  hash_text(arena, hash_of(&shown)));
     const char *mark = arena_take(arena, &buffer).data;
     if (list_has(mistake->done, '\n', text) || strstr(mistake->steps, mark)) {
         return;
