@@ -1,9 +1,5 @@
 #include "base/shell.h"
 
-static bool is_among(char c, const char *set) {
-    return c && strchr(set, c);
-}
-
 static char take_char(struct span *line) {
     char c = line->data[0];
     *line = span_from(*line, 1);
@@ -29,18 +25,18 @@ static void take_substitution(struct span *line, struct buffer *word) {
 static const char *take_word(struct arena *arena, struct span *line) {
     struct buffer word = {0};
     bool is_quoted = false;
-    while (line->size && (is_quoted || !is_among(line->data[0], " \t\r\n;&|()<>"))) {
+    while (line->size && (is_quoted || !ascii_is_among(line->data[0], " \t\r\n;&|()<>"))) {
         if (span_take(line, "$(")) {
             take_substitution(line, &word);
         } else if (span_take(line, "\"")) {
             is_quoted = !is_quoted;
-        } else if (!is_quoted && is_among(line->data[0], "'`")) {
+        } else if (!is_quoted && ascii_is_among(line->data[0], "'`")) {
             char quote = take_char(line);
             buffer_add(&word, span_take_until(line, quote));
         } else if (!span_take(line, "\\\n")) {
             char c = take_char(line);
             bool escapes =
-                c == '\\' && line->size && (!is_quoted || is_among(*line->data, "\"\\$`"));
+                c == '\\' && line->size && (!is_quoted || ascii_is_among(*line->data, "\"\\$`"));
             buffer_add_char(&word, escapes ? take_char(line) : c);
         }
     }
@@ -80,14 +76,14 @@ static bool take_redirection(struct arena *arena, struct span *line,
     if (rest.size && (ascii_is_digit(*rest.data) || *rest.data == '&')) {
         take_char(&rest);
     }
-    if (!rest.size || !is_among(*rest.data, "<>")) {
+    if (!rest.size || !ascii_is_among(*rest.data, "<>")) {
         return false;
     }
     if (!span_starts(rest, "<<<") && span_take(&rest, "<<")) {
         take_here_document(arena, &rest, command);
     } else {
         bool is_output = *rest.data == '>';
-        while (rest.size && is_among(*rest.data, "<>")) {
+        while (rest.size && ascii_is_among(*rest.data, "<>")) {
             take_char(&rest);
         }
         bool joins_streams = span_take(&rest, "&");
@@ -153,7 +149,7 @@ struct simple_command shell_take_command(struct arena *arena, struct span *line)
 void shell_add_word(struct buffer *line, struct span word) {
     bool is_plain = word.size > 0;
     for (size_t i = 0; i < word.size; i++) {
-        is_plain &= ascii_is_alnum(word.data[i]) || is_among(word.data[i], "-_./:=,+@%");
+        is_plain &= ascii_is_alnum(word.data[i]) || ascii_is_among(word.data[i], "-_./:=,+@%");
     }
     buffer_add_text(line, line->size ? " " : "");
     buffer_add_text(line, is_plain ? "" : "'");

@@ -18,6 +18,14 @@ static inline bool ascii_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/* Unlike strchr, it never finds NUL. */
+static inline bool ascii_is_among(char c, const char *set) {
+    while (*set && *set != c) {
+        set++;
+    }
+    return *set;
+}
+
 static inline bool ascii_is_upper(char c) {
     return c >= 'A' && c <= 'Z';
 }

@@ -23,24 +23,20 @@ struct tokenizer {
     struct wording wording;
 };
 
-static bool is_among(char c, const char *marks) {
-    return c && strchr(marks, c);
-}
-
 /* What stays is part of the token: the dot of .env, the ! of !=, the brackets of close(). */
 static struct span trim_punctuation(struct span token) {
-    while (token.size && is_among(token.data[0], "\"'`(")) {
+    while (token.size && ascii_is_among(token.data[0], "\"'`(")) {
         token = span_from(token, 1);
     }
     if (span_has(token, "`")) {
         return span_take_until(&token, '`');
     }
     struct span word = token;
-    while (word.size && is_among(word.data[word.size - 1], "\"').,;:!?") &&
+    while (word.size && ascii_is_among(word.data[word.size - 1], "\"').,;:!?") &&
            !span_ends(word, "()")) {
         word.size--;
     }
-    bool is_operator = !word.size && token.size && !is_among(token.data[0], ".,;");
+    bool is_operator = !word.size && token.size && !ascii_is_among(token.data[0], ".,;");
     return is_operator ? token : word;
 }
 

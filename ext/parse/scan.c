@@ -52,16 +52,9 @@ struct span text_before(struct span text, const char *separator) {
     return span_head(text, span_find(text, separator));
 }
 
-static bool is_among(char c, const char *others) {
-    while (*others && *others != c) {
-        others++;
-    }
-    return *others;
-}
-
 bool is_word(struct span text, const char *others) {
     for (size_t i = 0; i < text.size; i++) {
-        if (!ascii_is_alnum(text.data[i]) && !is_among(text.data[i], others)) {
+        if (!ascii_is_alnum(text.data[i]) && !ascii_is_among(text.data[i], others)) {
             return false;
         }
     }
@@ -140,7 +133,7 @@ static bool has_extension(struct span path) {
 }
 
 bool looks_like_path(struct span text) {
-    if (!text.size || text.size > LONGEST_PATH || is_among(text.data[0], "\"'`+->|#*{=:")) {
+    if (!text.size || text.size > LONGEST_PATH || ascii_is_among(text.data[0], "\"'`+->|#*{=:")) {
         return false;
     }
     if (has_extension(text)) {
@@ -204,7 +197,7 @@ static bool is_host(struct span file) {
 /* Steps over a word, and leaves the mark that ends it. */
 static struct span take_word(struct span *text) {
     size_t size = 0;
-    while (size < text->size && !is_among(text->data[size], " \t([<{\"'`=,")) {
+    while (size < text->size && !ascii_is_among(text->data[size], " \t([<{\"'`=,")) {
         size++;
     }
     struct span word = span_head(*text, size);

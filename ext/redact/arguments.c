@@ -98,7 +98,8 @@ static struct span command_before(struct span text, struct span flag) {
         }
         if (is_quote(c) && (!quote || quote == c)) {
             quote = (char)(quote ? 0 : c);
-        } else if (!quote && (c == '\n' ? !is_continued(text, start - 1) : is_one_of(c, ";|&"))) {
+        } else if (!quote &&
+                   (c == '\n' ? !is_continued(text, start - 1) : ascii_is_among(c, ";|&"))) {
             break;
         }
     }
@@ -109,7 +110,7 @@ static struct span command_before(struct span text, struct span flag) {
  * or is in a folder of programs, and what `find . -name mysql -print` looks for cannot. */
 static bool may_be_run(struct span before) {
     bool is_data = span_ends(before, "/") && !span_ends(before, "bin/");
-    while (before.size && !is_one_of(before.data[before.size - 1], " \t\n[")) {
+    while (before.size && !ascii_is_among(before.data[before.size - 1], " \t\n[")) {
         before.size--;
     }
     if (span_ends(before, "[") || !has_any(before, ascii_is_alnum)) {
@@ -190,7 +191,7 @@ static struct span named_flag_secret(struct span flag, struct span rest) {
 /* In `docker run --network mongo -p 27017:27017`, the flag is not the named program's. */
 static bool is_port_mapping(struct span value) {
     size_t size = 0;
-    while (size < value.size && is_one_of(value.data[size], "0123456789:.")) {
+    while (size < value.size && ascii_is_among(value.data[size], "0123456789:.")) {
         size++;
     }
     return size == value.size && span_has(value, ":");
@@ -230,7 +231,7 @@ struct span find_piped_secret(struct span rest) {
         return (struct span){0};
     }
     struct span reader = span_head(after, 0);
-    while (reader.size < after.size && !is_one_of(after.data[reader.size], "\n;|&")) {
+    while (reader.size < after.size && !ascii_is_among(after.data[reader.size], "\n;|&")) {
         reader.size++;
     }
     for (size_t i = 0; i < COUNT_OF(readers); i++) {

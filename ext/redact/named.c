@@ -59,7 +59,7 @@ static const struct {
 };
 
 static enum name_kind kind_by_ending(struct span name) {
-    if (name.size < 3 || !is_one_of(ascii_to_lower(name.data[name.size - 1]), "adehlnpstwy")) {
+    if (name.size < 3 || !ascii_is_among(ascii_to_lower(name.data[name.size - 1]), "adehlnpstwy")) {
         return NAME_ORDINARY;
     }
     name = span_from(name, name.size > LONGEST_NAME ? name.size - LONGEST_NAME : 0);
@@ -156,7 +156,7 @@ static struct span cookies(struct span text) {
         return (struct span){0};
     }
     size = 0;
-    while (size < rest.size && !is_one_of(rest.data[size], "\r\n\"'\\")) {
+    while (size < rest.size && !ascii_is_among(rest.data[size], "\r\n\"'\\")) {
         size++;
     }
     return span_head(rest, size >= 8 ? size : 0);
@@ -166,7 +166,7 @@ static struct span cookies(struct span text) {
 static struct assignment name_before(struct span before) {
     size_t end = before.size;
     while (end && before.size - end < LONGEST_GAP &&
-           (is_blank(before.data[end - 1]) || is_one_of(before.data[end - 1], "\"'\\]"))) {
+           (is_blank(before.data[end - 1]) || ascii_is_among(before.data[end - 1], "\"'\\]"))) {
         end--;
     }
     size_t start = end;
@@ -175,7 +175,7 @@ static struct assignment name_before(struct span before) {
     }
     struct assignment to = {.name = {before.data + start, end - start}};
     to.kind = kind_of(to.name);
-    while (start && is_one_of(before.data[start - 1], " \t-")) {
+    while (start && ascii_is_among(before.data[start - 1], " \t-")) {
         start--;
     }
     to.starts_line = !start || before.data[start - 1] == '\n';

@@ -29,10 +29,6 @@ static inline bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
 
-static inline bool is_one_of(char c, const char *set) {
-    return c && strchr(set, c);
-}
-
 static inline bool is_word_of(struct span word, const char *const *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (span_is_ignoring_case(word, words[i])) {

@@ -5,7 +5,7 @@
 
 bool is_placeholder(struct span value) {
     size_t masked = 0;
-    while (masked < value.size && is_one_of(value.data[masked], "*.xX")) {
+    while (masked < value.size && ascii_is_among(value.data[masked], "*.xX")) {
         masked++;
     }
     if (masked == value.size || span_starts(value, REDACTED) || span_is(value, "…")) {
@@ -35,7 +35,7 @@ struct span skip_blanks(struct span text) {
 }
 
 struct span quoted_value(struct span text) {
-    if (text.size > 1 && is_one_of(text.data[0], "bfru$") && is_quote(text.data[1])) {
+    if (text.size > 1 && ascii_is_among(text.data[0], "bfru$") && is_quote(text.data[1])) {
         text = span_from(text, 1);
     }
     if (span_starts(text, "\"\"\"") || span_starts(text, "'''")) {
@@ -74,13 +74,13 @@ struct span bare_value(struct span text) {
             size++; /* the value begins on a continued line */
         } else if (ascii_is_space(c) || is_quote(c) || starts_next ||
                    (c == '<' && span_starts(rest, "/")) ||
-                   (c == '\\' && rest.size && is_one_of(rest.data[0], "nr\"'"))) {
+                   (c == '\\' && rest.size && ascii_is_among(rest.data[0], "nr\"'"))) {
             break;
         }
     }
     /* The end of a Python signature, or of a continued line. */
     size -= span_ends(span_head(text, size), "):") || span_ends(span_head(text, size), ",\\");
-    while (size && is_one_of(text.data[size - 1], ",;.)}")) {
+    while (size && ascii_is_among(text.data[size - 1], ",;.)}")) {
         size--;
     }
     return span_head(text, size);
@@ -102,18 +102,18 @@ static bool is_ordinary_word(struct span value) {
 /* Whether `rest`, which follows a name, is its arguments, its index or its type parameters. */
 static bool is_call(struct span rest, struct span after, bool has_digit) {
     for (size_t i = 1; i < rest.size; i++) {
-        if (is_one_of(rest.data[i - 1], ")]>") && ascii_is_alnum(rest.data[i])) {
+        if (ascii_is_among(rest.data[i - 1], ")]>") && ascii_is_alnum(rest.data[i])) {
             return false;
         }
     }
-    return !has_digit || (after.size && is_one_of(after.data[0], "\"'`),")) ||
-           is_one_of(rest.data[rest.size - 1], "([]>?") || span_has(rest, ").");
+    return !has_digit || (after.size && ascii_is_among(after.data[0], "\"'`),")) ||
+           ascii_is_among(rest.data[rest.size - 1], "([]>?") || span_has(rest, ").");
 }
 
 /* Whether a plain name is a variable that holds the secret, rather than a weak secret itself. */
 static bool is_variable(struct span name, struct span after, const struct assignment *to) {
     bool has_dot = span_has(name, ".") || span_has(name, "::");
-    bool is_in_expression = after.size && is_one_of(after.data[0], ",;)");
+    bool is_in_expression = after.size && ascii_is_among(after.data[0], ",;)");
     bool is_copy = name.size <= to->name.size &&
                    span_same(span_from(to->name, to->name.size - name.size), name);
     bool is_named_secret = kind_of(name) != NAME_ORDINARY && span_has(name, "_");
@@ -129,13 +129,13 @@ static bool is_code(struct span value, struct span after, const struct assignmen
     (void)(span_take(&value, "&") || span_take(&value, "*"));
     size_t size = 0;
     while (size < value.size &&
-           (ascii_is_alnum(value.data[size]) || is_one_of(value.data[size], "_.:"))) {
+           (ascii_is_alnum(value.data[size]) || ascii_is_among(value.data[size], "_.:"))) {
         size++;
     }
     struct span name = span_head(value, size);
     struct span rest = span_from(value, size);
     bool has_digit = has_any(value, ascii_is_digit);
-    if (rest.size && is_one_of(rest.data[0], "([<")) {
+    if (rest.size && ascii_is_among(rest.data[0], "([<")) {
         return (name.size || !to->is_tight) && is_call(rest, after, has_digit);
     }
     return !has_digit && (!rest.size || span_is(rest, "!")) && is_variable(name, after, to);
@@ -143,12 +143,12 @@ static bool is_code(struct span value, struct span after, const struct assignmen
 
 static bool ends_line(struct span after) {
     after = skip_blanks(after);
-    return !after.size || is_one_of(after.data[0], "\r\n#") || span_starts(after, "\\n");
+    return !after.size || ascii_is_among(after.data[0], "\r\n#") || span_starts(after, "\\n");
 }
 
 bool is_doubtful_secret(struct span value) {
     return value.size >= 8 && looks_random(value) && !has_any(value, ascii_is_space) &&
-           !is_one_of(value.data[0], "/~.") && !span_has(value, ":\\");
+           !ascii_is_among(value.data[0], "/~.") && !span_has(value, ":\\");
 }
 
 static bool is_punctuation(char c) {
@@ -157,7 +157,7 @@ static bool is_punctuation(char c) {
 
 static bool is_bare_secret(struct span value, struct span after, const struct assignment *to) {
     if (is_placeholder(value) || is_ordinary_word(value) || is_code(value, after, to) ||
-        is_one_of(value.data[0], to->is_tight ? "=>|" : "=>|[") || span_is(value, "[]") ||
+        ascii_is_among(value.data[0], to->is_tight ? "=>|" : "=>|[") || span_is(value, "[]") ||
         span_starts(value, "./") || span_starts(value, "~/")) {
         return false;
     }
@@ -193,7 +193,7 @@ struct span secret_value(struct span text, const struct assignment *to) {
     value = quoted_value(text);
     if (value.data) {
         /* In input("Password: "), the quote closes a string. */
-        bool is_secret = !is_placeholder(value) && !is_one_of(value.data[0], " ),;") &&
+        bool is_secret = !is_placeholder(value) && !ascii_is_among(value.data[0], " ),;") &&
                          !is_ordinary_word(value) &&
                          (to->kind != NAME_DOUBTFUL || is_doubtful_secret(value));
         return is_secret ? value : (struct span){0};

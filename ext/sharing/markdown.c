@@ -7,10 +7,6 @@ enum { LONGEST_LESSON = 2000, LONGEST_TASK = 200, LONGEST_MARKED = 500 };
 
 static const char task_start[] = " (Task: ";
 
-static bool is_one_of(char c, const char *characters) {
-    return c && strchr(characters, c);
-}
-
 static char char_at(struct span text, size_t at) {
     return (char)(at < text.size ? text.data[at] : '\0');
 }
@@ -37,11 +33,11 @@ static bool is_markup(struct span word, size_t at) {
     case '@':
         return after && !ascii_is_alnum(before);
     case '<':
-        return ascii_is_alpha(after) || is_one_of(after, "/!?");
+        return ascii_is_alpha(after) || ascii_is_among(after, "/!?");
     case '&':
         return (ascii_is_alpha(after) || after == '#') && span_has(span_from(word, at), ";");
     case ']':
-        return is_one_of(after, "([:");
+        return ascii_is_among(after, "([:");
     case '\\':
         return is_punctuation(after);
     case '_':
@@ -62,7 +58,7 @@ static void add_word(struct buffer *out, struct span word, bool touches_backtick
         has_markup = has_markup || is_markup(word, i);
     }
     if (has_markup && !touches_backtick) {
-        size_t size = word.size - is_one_of(word.data[word.size - 1], ".,");
+        size_t size = word.size - ascii_is_among(word.data[word.size - 1], ".,");
         buffer_printf(out, "`%.*s`%.*s", (int)size, word.data, SPAN_FORMAT(span_from(word, size)));
         return;
     }
@@ -149,12 +145,12 @@ void markdown_take_task(struct span *text, struct span *task) {
 /* Where the bold text that starts here ends, or 0. The stars of a glob are no such text. */
 static size_t bold_end(struct span text, size_t at) {
     struct span rest = span_head(span_from(text, at), LONGEST_MARKED);
-    if ((at && !is_one_of(text.data[at - 1], " (")) || !span_take(&rest, "**") ||
-        is_one_of(char_at(rest, 0), " /.*")) {
+    if ((at && !ascii_is_among(text.data[at - 1], " (")) || !span_take(&rest, "**") ||
+        ascii_is_among(char_at(rest, 0), " /.*")) {
         return 0;
     }
     size_t size = span_find(rest, "**");
-    return size != SPAN_NOT_FOUND && !is_one_of(rest.data[size - 1], " /") ? at + 2 + size : 0;
+    return size != SPAN_NOT_FOUND && !ascii_is_among(rest.data[size - 1], " /") ? at + 2 + size : 0;
 }
 
 void markdown_add_plain(struct buffer *out, struct span text) {
@@ -169,7 +165,8 @@ void markdown_add_plain(struct buffer *out, struct span text) {
         } else if (span_starts(rest, "<!--") && span_has(rest, "-->")) {
             at += span_find(rest, "-->") + strlen("-->");
         } else {
-            at += text.data[at] == '\\' && is_one_of(char_at(text, at + 1), "`*_[]<>&~@$#+-)\\");
+            at +=
+                text.data[at] == '\\' && ascii_is_among(char_at(text, at + 1), "`*_[]<>&~@$#+-)\\");
             size += !size;
             buffer_add(out, (struct span){text.data + at, size});
             at += size;

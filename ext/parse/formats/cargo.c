@@ -184,7 +184,7 @@ static void read_label(struct cargo *cargo, struct draft *draft, const struct li
     }
     size_t caret = (size_t)(found - line->text.data);
     label = span_from(line->text, caret);
-    while (label.size && (label.data[0] == '^' || label.data[0] == '-' || label.data[0] == '_')) {
+    while (label.size && ascii_is_among(label.data[0], "^-_")) {
         label = span_from(label, 1);
     }
     cargo->caret_column = caret;
@@ -246,8 +246,8 @@ static bool read_diagnostic(struct parser *parser, const struct line *line) {
         return true;
     }
     char first = body.data[0];
-    bool is_snippet = first == '|' || first == '=' || first == '.' ||
-                      (ascii_is_digit(first) && span_has(body, " |"));
+    bool is_snippet =
+        ascii_is_among(first, "|=.") || (ascii_is_digit(first) && span_has(body, " |"));
     if (!is_snippet && !line->indent && (draft->line || !is_near)) {
         cargo->block = IN_NOTHING;
     }
